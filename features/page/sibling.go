@@ -1,0 +1,95 @@
+package page
+
+import (
+	"slices"
+	"strings"
+)
+
+const (
+	// reach bounds the blocks looked at on each side of a picture, so that a
+	// gallery of n pictures does not cost n squared.
+	reach = 2 * Window
+	// maxCaptionBlocks does the same for one figure of many pictures.
+	maxCaptionBlocks = 8
+)
+
+// holding returns the nearest box, from b up, that has more than n blocks.
+func (b *box) holding(n int) *box {
+	for b.parent != nil && b.To-b.From <= n {
+		b = b.parent
+	}
+	return b
+}
+
+func (s Span) has(block int) bool { return s.From <= block && block < s.To }
+
+// findContexts applies the sibling method: a picture's context is the text
+// under its nearest ancestor that has any, which is called its home here.
+//
+// Where that is only a caption or the picture's own paragraph, the method as
+// published would miss the paragraph that follows. So such a context is widened
+// to the paragraphs beside the home, except those that are home to other
+// pictures: the cards of a gallery do not share their words.
+func (w *walker) findContexts() {
+	p := &w.page
+	for _, b := range w.blockBox {
+		p.Siblings = append(p.Siblings, b.holding(1).Span)
+		p.Margin = append(p.Margin, b.margin != nil)
+	}
+	taken := make([]bool, len(p.Blocks))
+	for _, b := range w.imageBox {
+		if home := b.holding(0); home.To-home.From == 1 {
+			taken[home.From] = true
+		}
+	}
+	captions := map[*box]string{}
+	for i, b := range w.imageBox {
+		pic, home := &p.Pictures[i], b.holding(0)
+		if f := b.figure; f != nil && f.caption.To > f.caption.From {
+			if captions[f] == "" {
+				blocks := p.Blocks[f.caption.From:min(f.caption.To, f.caption.From+maxCaptionBlocks)]
+				captions[f], _ = firstWords(strings.Join(blocks, " "), 2*Window)
+			}
+			pic.Caption, home = strings.TrimSpace(captions[f]), f
+		}
+		wide := home
+		if size := home.To - home.From; size == 1 || home == b.figure {
+			wide = home.holding(size)
+		}
+		pic.Context = p.window(pic, wide.Span, func(block int) bool {
+			if m := w.blockBox[block].margin; m != nil && m != b.margin {
+				return false
+			}
+			return home.has(block) || p.Siblings[block] == wide.Span && !taken[block]
+		})
+	}
+}
+
+// window returns the wanted blocks of a span that lie within Window words of a picture.
+func (p *Page) window(pic *Picture, span Span, wanted func(block int) bool) []int {
+	var blocks []int
+	last := pic.Block - 1
+	if pic.Offset > 0 {
+		last++
+	}
+	for i, left := last, Window; i >= max(span.From, last-reach) && left > 0; i-- {
+		if text := p.Blocks[i]; wanted(i) {
+			if i == pic.Block {
+				text = text[:pic.Offset]
+			}
+			_, left = lastWords(text, left)
+			blocks = append(blocks, i)
+		}
+	}
+	slices.Reverse(blocks)
+	for i, left := pic.Block, Window; i < min(span.To, pic.Block+reach) && left > 0; i++ {
+		if text := p.Blocks[i]; wanted(i) {
+			if i == pic.Block {
+				text = text[pic.Offset:]
+			}
+			_, left = firstWords(text, left)
+			blocks = append(blocks, i)
+		}
+	}
+	return slices.Compact(blocks)
+}
