@@ -35,6 +35,7 @@ type File struct {
 	width     int // bytes in a number
 	bigEndian bool
 	byColumns bool
+	scratch   string // a converted copy
 }
 
 // Open maps the matrix at path. Its errors name the file.
@@ -65,6 +66,9 @@ func Open(path string) (*File, error) {
 
 // Close unmaps the file. Slices from Float32 and Half must not be used afterwards.
 func (f *File) Close() error {
+	if f.scratch != "" {
+		defer os.Remove(f.scratch)
+	}
 	if f.mapping == nil {
 		return nil
 	}

@@ -1,0 +1,104 @@
+package balance
+
+import (
+	"context"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/espalier/espalier/internal/kernel"
+	"github.com/espalier/espalier/internal/parallel"
+)
+
+const (
+	// chunk is the number of neighbouring rows that a thread takes at once.
+	chunk = 256
+	// sweeps bounds the passes of the rule over stored distances.
+	sweeps = 4
+)
+
+// maxStored bounds the distances held at once. Tests lower it.
+var maxStored = 16 << 20
+
+// assign labels every row and returns the sizes. When the distances would not
+// fit in maxStored, chunks are dealt out to several rounds, so that each round
+// is a fair sample of the rows and is still read in order.
+func (s *split) assign(ctx context.Context, trained *run, labels []int32) ([]int, error) {
+	stride, chunks := len(trained.centroids.Norms), (s.n+chunk-1)/chunk
+	rounds := min(chunks, (s.n*stride+maxStored-1)/maxStored)
+	r, rng, placed := newRule(s.k, 0), s.random(1), 0
+	for round := range rounds {
+		var firsts []int
+		rows := 0
+		for c := round; c < chunks; c += rounds {
+			firsts, rows = append(firsts, c*chunk), rows+min(chunk, s.n-c*chunk)
+		}
+		// Distances are stored in the order in which the rule will visit them.
+		places := shuffle(rng, rows)
+		if err := s.measure(ctx, &trained.centroids, firsts, places); err != nil {
+			return nil, err
+		}
+		placed += rows
+		r.capacity = (s.capacity*placed + s.n - 1) / s.n
+		r.weigh(s.beta, trained.meanDistance, placed)
+		chosen := r.settle(s.distances, rows, stride)
+		for i, place := range places {
+			labels[firsts[i/chunk]+i%chunk] = chosen[place]
+		}
+	}
+	return r.sizes, nil
+}
+
+func shuffle(rng *rand.Rand, n int) []int32 {
+	places := make([]int32, n)
+	for i := range places {
+		j := uint64(rng.Uint32()) * uint64(i+1) >> 32
+		places[i], places[j] = places[j], int32(i)
+	}
+	return places
+}
+
+// measure stores the distances of the chunks that start at firsts.
+func (s *split) measure(ctx context.Context, centroids *kernel.Block, firsts []int, places []int32) error {
+	stride := len(centroids.Norms)
+	s.distances = slices.Grow(s.distances[:0], len(places)*stride)[:len(places)*stride]
+	return parallel.Ranges(ctx, s.threads, len(firsts), 16, func(_, lo, hi int) error {
+		var tile kernel.Block
+		var ahead kernel.Ahead
+		tile.Reset(kernel.Tile, s.Cols, s.centre)
+		out := make([]float32, kernel.Tile*stride)
+		for at := lo * chunk; at < min(hi*chunk, len(places)); at += kernel.Tile {
+			first, count := firsts[at/chunk]+at%chunk, min(kernel.Tile, len(places)-at)
+			for r := range count {
+				if err := s.stage(&tile, r, first+r); err != nil {
+					return err
+				}
+			}
+			tile.Distances(out, 0, centroids, s.ahead(first+kernel.Tile, &ahead))
+			for r, place := range places[at:][:count] {
+				copy(s.distances[int(place)*stride:], out[r*stride:][:stride])
+			}
+		}
+		return nil
+	})
+}
+
+// settle places rows by their stored distances, then again with the sizes
+// carried over, until few move.
+func (r *rule) settle(distances []float32, rows, stride int) []int32 {
+	chosen := make([]int32, rows)
+	for i := range chosen {
+		chosen[i] = r.choose(distances[i*stride:])
+		r.add(chosen[i], 1)
+	}
+	for sweep, moved := 1, rows; sweep < sweeps && float64(moved) > 2*settled*float64(rows); sweep++ {
+		moved = 0
+		for i, from := range chosen {
+			r.add(from, -1)
+			chosen[i] = r.choose(distances[i*stride:])
+			if r.add(chosen[i], 1); chosen[i] != from {
+				moved++
+			}
+		}
+	}
+	return chosen
+}

@@ -1,0 +1,36 @@
+package npy
+
+import (
+	"bufio"
+	"errors"
+	"os"
+
+	"github.com/blevesearch/mmap-go"
+
+	"github.com/espalier/espalier/internal/blockfile"
+)
+
+// Plain returns the numbers as rows of float32 or of halves. Those in any other
+// form are first converted, into a mapped file in dir that Close removes.
+func (f *File) Plain(dir string) (data []float32, halves []uint16, err error) {
+	if data, halves = f.Float32(), f.Half(); data != nil || halves != nil || f.Rows == 0 {
+		return data, halves, nil
+	}
+	file, err := os.CreateTemp(dir, "espalier-float32-")
+	if err != nil {
+		return nil, nil, err
+	}
+	defer file.Close()
+	f.scratch = file.Name()
+	out, row := bufio.NewWriterSize(file, 1<<20), make([]float32, f.Cols)
+	for i := range f.Rows {
+		f.Row(i, row)
+		_, _ = out.Write(blockfile.AsBytes(row)) // Flush reports it
+	}
+	if err := errors.Join(out.Flush(), f.mapping.Unmap()); err != nil {
+		return nil, nil, err
+	}
+	f.mapping, err = mmap.Map(file, mmap.RDONLY, 0)
+	f.data, f.width, f.bigEndian, f.byColumns = f.mapping, 4, false, false
+	return f.Float32(), nil, err
+}

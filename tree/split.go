@@ -1,0 +1,104 @@
+package tree
+
+import (
+	"context"
+	"errors"
+	"sync/atomic"
+
+	"github.com/espalier/espalier/balance"
+	"github.com/espalier/espalier/internal/parallel"
+)
+
+// A part is the rows of one node while it is built.
+type part struct {
+	m balance.Matrix
+	// rows index m, and ids the caller's matrix. They are one slice until a spill.
+	rows, ids []uint32
+	seed      uint64
+	threads   int
+}
+
+// A splitter carries what is common to all splits of one call.
+type splitter struct {
+	Options
+	total int
+	done  atomic.Int64
+}
+
+func (s *splitter) whole(m balance.Matrix) part {
+	rows := make([]uint32, m.Len())
+	for i := range rows {
+		rows[i] = uint32(i)
+	}
+	s.total = len(rows)
+	return part{m, rows, rows, s.Seed, s.Threads}
+}
+
+// spend sets the effort, if the caller did not: a small matrix gets restarts
+// and many passes, as they cost it little; a large one gets at least floor.
+func (s *splitter) spend(m balance.Matrix, floor float64) {
+	if s.Effort == 0 {
+		s.Effort = max(floor, 3e9/float64(m.Len()*m.Cols*s.Fanout))
+	}
+}
+
+func (s *splitter) report(rows int) {
+	if s.Progress != nil {
+		s.Progress(int(s.done.Add(int64(rows))), s.total)
+	}
+}
+
+// split divides p into k parts and calls child for each, in parallel. Rows keep
+// their order within a part, so that each level reads the matrix front to back.
+func (s *splitter) split(ctx context.Context, p part, k, capacity int, child func(c int, p part) error) error {
+	result, err := balance.Cluster(ctx, p.m, k, balance.Options{
+		Beta: s.Balance, Capacity: capacity, Rows: p.rows, Effort: s.Effort, Seed: p.seed, Threads: p.threads,
+	})
+	if bad, ok := errors.AsType[*balance.RowError](err); ok {
+		bad.Row = int(p.id(uint32(bad.Row)))
+	}
+	if err != nil {
+		return err
+	}
+	starts := make([]int, k+1)
+	for c, size := range result.Sizes {
+		starts[c+1] = starts[c] + size
+	}
+	together, each := p.threads, (p.threads+k-1)/k
+	if s.Memory > 0 && int64(len(p.rows))*int64(rowBytes(p.m)) > s.Memory {
+		spilled, release, err := spill(ctx, p, result.Labels, starts, s.TempDir)
+		if err != nil {
+			return err
+		}
+		defer release()
+		p, together, each = spilled, 1, p.threads
+	} else if !sameSlice(p.rows, p.ids) {
+		deal(p.rows, result.Labels, starts)
+	}
+	deal(p.ids, result.Labels, starts)
+	return parallel.For(ctx, together, k, func(_, c int) error {
+		lo, hi := starts[c], starts[c+1]
+		return child(c, part{p.m, p.rows[lo:hi:hi], p.ids[lo:hi:hi], p.seed*1000003 + uint64(c) + 1, each})
+	})
+}
+
+func sameSlice(a, b []uint32) bool { return &a[0] == &b[0] }
+
+// id returns the caller's number for a row of p.m.
+func (p part) id(row uint32) uint32 {
+	for i, r := range p.rows {
+		if r == row {
+			return p.ids[i]
+		}
+	}
+	return row
+}
+
+// deal sorts values by their labels, stably, given where each label starts.
+func deal(values []uint32, labels []int32, starts []int) {
+	next := append([]int(nil), starts...)
+	for i, v := range append([]uint32(nil), values...) {
+		values[next[labels[i]]] = v
+		next[labels[i]]++
+	}
+}

@@ -1,0 +1,155 @@
+package tree
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/espalier/espalier/balance"
+	"github.com/espalier/espalier/internal/kernel"
+)
+
+// drift is the share of a subtree's rows that may come or go before it is rebuilt.
+const drift = 0.5
+
+// Update returns t with rows added and removed, and leaves t as it was. The
+// matrix must still hold t's rows under the same numbers.
+//
+// New rows descend by the size-penalised rule. A full leaf splits and keeps its
+// id. A subtree is rebuilt once half as many rows as it was built with have come
+// or gone, or when it has no room left within the promised depth. Rebuilt nodes
+// inherit ids as by Inherit.
+func (t *Tree) Update(ctx context.Context, m balance.Matrix, added, removed []uint32, opts Options) (*Tree, error) {
+	s, err := newSplitter(m, opts)
+	if err != nil {
+		return nil, err
+	}
+	if err := t.checkChange(m, added, removed); err != nil {
+		return nil, err
+	}
+	root := t.unflatten(0)
+	gone := make(map[uint32]bool, len(removed))
+	for _, row := range removed {
+		gone[row] = true
+	}
+	if len(gone) > 0 {
+		root.remove(gone)
+	}
+	x := make([]float32, m.Cols)
+	for _, row := range added {
+		if m.Row(int(row), x); !(kernel.Dot(x, x) < 1e35) {
+			return nil, &balance.RowError{Row: int(row)}
+		}
+		root.insert(row, x, *s.Balance)
+	}
+	if root.size == 0 {
+		return nil, errors.New("the update leaves no rows")
+	}
+	u := updater{s, m}
+	s.Progress = nil
+	if root, err = u.repair(ctx, root, s.maxDepth(root.size)); err != nil {
+		return nil, err
+	}
+	root.id = 0
+	next := flatten(root, m.Len(), t.NextID)
+	next.retire(t)
+	return next, nil
+}
+
+func (t *Tree) checkChange(m balance.Matrix, added, removed []uint32) error {
+	if len(t.Centroids) != len(t.Nodes)*m.Cols || int(slices.Max(t.Order)) >= m.Len() {
+		return errors.New("the matrix is not the one that the tree was built from")
+	}
+	held := make([]bool, m.Len())
+	for _, row := range t.Order {
+		held[row] = true
+	}
+	for i, row := range slices.Concat(removed, added) {
+		if int(row) >= len(held) || held[row] != (i < len(removed)) {
+			return fmt.Errorf("row %d is added twice, removed twice or not in the matrix", row)
+		}
+		held[row] = !held[row]
+	}
+	return nil
+}
+
+// remove drops rows, and the children that it empties.
+func (b *branch) remove(gone map[uint32]bool) {
+	b.rows = slices.DeleteFunc(b.rows, func(row uint32) bool { return gone[row] })
+	size := len(b.rows)
+	for _, c := range b.children {
+		c.remove(gone)
+		size += c.size
+	}
+	b.children = slices.DeleteFunc(b.children, func(c *branch) bool { return c.size == 0 })
+	if size != b.size {
+		b.changed, b.size, b.touched = b.changed+b.size-size, size, true
+		b.covers = slices.DeleteFunc(b.covers, func(row uint32) bool { return gone[row] })
+	}
+}
+
+// insert is the online step of bo-k-means at each level: the row joins the child
+// with the least (1-beta)*d + beta*alpha*n_k, whose centroid moves towards it.
+func (b *branch) insert(row uint32, x []float32, beta float64) {
+	b.size, b.changed, b.touched = b.size+1, b.changed+1, true
+	kernel.Blend(b.centroid, x, 1/float32(b.size))
+	if len(b.children) == 0 {
+		b.rows = append(b.rows, row)
+		return
+	}
+	alpha := max(float64(b.spread), 1e-30) * float64(len(b.children)) / float64(b.size)
+	best, least := b.children[0], math.Inf(1)
+	for _, c := range b.children {
+		if cost := (1-beta)*float64(distance(x, c.centroid)) + beta*alpha*float64(c.size); cost < least {
+			best, least = c, cost
+		}
+	}
+	best.insert(row, x, beta)
+}
+
+type updater struct {
+	*splitter
+	m balance.Matrix
+}
+
+func (u updater) part(b *branch) part {
+	rows := b.allRows()
+	slices.Sort(rows)
+	return part{u.m, rows, rows, u.Seed + uint64(b.id), u.Threads}
+}
+
+// repair restores the guarantees under b, which may have room levels below it.
+func (u updater) repair(ctx context.Context, b *branch, room int) (*branch, error) {
+	if len(b.children) == 0 && b.size <= u.LeafSize {
+		if !b.touched {
+			return b, nil
+		}
+		return b, u.finishLeaf(b, u.part(b))
+	}
+	cramped := func(c *branch) bool { return float64(c.size) > u.holds(room-1) }
+	if len(b.children) < 2 || room == 0 || float64(b.changed) > drift*float64(b.built) || slices.ContainsFunc(b.children, cramped) {
+		fresh, err := u.grow(ctx, u.part(b), room)
+		if err == nil {
+			inherit(fresh, b, u.m.Len(), func(row uint32) int { return int(row) })
+		}
+		return fresh, err
+	}
+	for i, c := range b.children {
+		var err error
+		if b.children[i], err = u.repair(ctx, c, room-1); err != nil {
+			return nil, err
+		}
+	}
+	if !b.touched {
+		return b, nil
+	}
+	b.summarise()
+	// People know a card by its covers, so they change only when one is lost.
+	if len(b.covers) < min(MaxCovers, b.size) || u.Copy != nil && slices.ContainsFunc(b.covers, u.Copy) {
+		rows := b.allRows()
+		return b, u.chooseCovers(b, part{m: u.m, rows: rows, ids: rows})
+	}
+	return b, nil
+}
