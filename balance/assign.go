@@ -26,6 +26,7 @@ func (s *split) assign(ctx context.Context, trained *run, labels []int32) ([]int
 	stride, chunks := len(trained.centroids.Norms), (s.n+chunk-1)/chunk
 	rounds := min(chunks, (s.n*stride+maxStored-1)/maxStored)
 	r, rng, placed := newRule(s.k, 0), s.random(1), 0
+	r.stiff = trained.stiff
 	for round := range rounds {
 		var firsts []int
 		rows := 0
@@ -39,8 +40,7 @@ func (s *split) assign(ctx context.Context, trained *run, labels []int32) ([]int
 		}
 		placed += rows
 		r.capacity = (s.capacity*placed + s.n - 1) / s.n
-		r.weigh(s.beta, trained.meanDistance, placed)
-		chosen := r.settle(s.distances, rows, stride)
+		chosen := s.settle(&r, trained, rows, placed)
 		for i, place := range places {
 			labels[firsts[i/chunk]+i%chunk] = chosen[place]
 		}
@@ -84,21 +84,26 @@ func (s *split) measure(ctx context.Context, centroids *kernel.Block, firsts []i
 
 // settle places rows by their stored distances, then again with the sizes
 // carried over, until few move.
-func (r *rule) settle(distances []float32, rows, stride int) []int32 {
-	chosen := make([]int32, rows)
+func (s *split) settle(r *rule, trained *run, rows, placed int) []int32 {
+	chosen, stride := make([]int32, rows), len(trained.centroids.Norms)
+	r.weigh(s.beta, trained.meanDistance, placed)
 	for i := range chosen {
-		chosen[i] = r.choose(distances[i*stride:])
+		chosen[i] = r.choose(s.distances[i*stride:])
 		r.add(chosen[i], 1)
 	}
-	for sweep, moved := 1, rows; sweep < sweeps && float64(moved) > 2*settled*float64(rows); sweep++ {
-		moved = 0
+	for range sweeps {
+		moved := 0
 		for i, from := range chosen {
 			r.add(from, -1)
-			chosen[i] = r.choose(distances[i*stride:])
+			chosen[i] = r.choose(s.distances[i*stride:])
 			if r.add(chosen[i], 1); chosen[i] != from {
 				moved++
 			}
 		}
+		if !r.stiffen(s.beta) && float64(moved) <= 5*settled*float64(rows) {
+			break
+		}
+		r.weigh(s.beta, trained.meanDistance, placed)
 	}
 	return chosen
 }

@@ -57,7 +57,7 @@ func (s *split) train(ctx context.Context) (*run, error) {
 			if pass < passes-1 {
 				moved = s.reseed(r, rng)
 			}
-			if moved += s.pass(r); float64(moved) <= settled*float64(size) {
+			if moved += s.pass(r); !r.stiffen(s.beta) && float64(moved) <= settled*float64(size) {
 				break
 			}
 		}

@@ -2,6 +2,7 @@ package features
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 )
@@ -53,4 +54,19 @@ func (m Metadata) Over(base Metadata) Metadata {
 		}
 	}
 	return m
+}
+
+// NewPosition returns nil for a point that is not on Earth, and for 0, 0, which
+// is how devices say that they did not know.
+func NewPosition(latitude, longitude float64) *Position {
+	if math.Abs(latitude) <= 90 && math.Abs(longitude) <= 180 && (latitude != 0 || longitude != 0) {
+		return &Position{latitude, longitude}
+	}
+	return nil
+}
+
+func (m *Metadata) add(name string, values ...string) {
+	for _, value := range cleanTags(values) {
+		m.Fields = append(m.Fields, Field{name, value})
+	}
 }

@@ -1,0 +1,53 @@
+package descriptor
+
+import (
+	"math"
+
+	"github.com/espalier/espalier/internal/kernel"
+)
+
+// A Fingerprint hardly changes when a picture is resized or compressed again.
+type Fingerprint struct {
+	// Waves holds the 63 lowest frequencies of the brightness, the higher ones
+	// raised to count alike, scaled to a length of 255.
+	Waves [63]int8
+	// Contrast is their length before scaling.
+	Contrast byte
+	// Colour is the mean brightness and the means of two colour differences.
+	Colour [3]byte
+}
+
+var cosines = func() (table [8][side]float32) {
+	for u := range table {
+		for x := range side {
+			table[u][x] = float32(math.Cos(math.Pi * float64(u) * (float64(x) + 0.5) / side))
+		}
+	}
+	return table
+}()
+
+func fingerprint(grey *[side][side]float32, d *Descriptor) (f Fingerprint) {
+	var across [8][side]float32
+	for y := range grey {
+		for u := range across {
+			across[u][y] = kernel.Dot(cosines[u][:], grey[y][:])
+		}
+	}
+	var waves [64]float32
+	for i := range waves {
+		waves[i] = kernel.Dot(cosines[i/8][:], across[i%8][:]) / (side * side)
+		if i > 0 {
+			waves[i] *= float32(math.Hypot(float64(i/8), float64(i%8)))
+		}
+	}
+	length := math.Sqrt(float64(kernel.Dot(waves[1:], waves[1:])))
+	for i, w := range waves[1:] {
+		f.Waves[i] = int8(min(127, max(-127, math.Round(255*float64(w)/max(length, 0.5)))))
+	}
+	var tints [2]int
+	for i, tint := range d[atTint:atShade] {
+		tints[i%2] += int(tint)
+	}
+	f.Contrast, f.Colour = byte(min(255, length)), [3]byte{byte(waves[0]), byte(tints[0] / 9), byte(tints[1] / 9)}
+	return f
+}

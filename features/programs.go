@@ -1,0 +1,127 @@
+package features
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"io"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/espalier/espalier/features/internal/jpeg"
+	"github.com/espalier/espalier/features/internal/outside"
+)
+
+var errNoDecoder = errors.New("no decoder")
+
+// orOutside gives a page that Go's decoders refused to the programs on PATH.
+func (j *job) orOutside(ctx context.Context, refusal error, p Picture, page int) error {
+	if refusal == nil || errors.As(refusal, new(finalError)) {
+		return refusal
+	}
+	tooLarge := errors.As(refusal, new(overBudget))
+	programs := j.programs
+	if tooLarge || p.Format == "heic" || p.Format == "svg" { // ffmpeg would hold all of it, or give one tile
+		programs = slices.DeleteFunc(slices.Clone(programs), func(name string) bool { return name == "ffmpeg" })
+	}
+	why := strings.ToUpper(p.Format)
+	if !errors.Is(refusal, errNoDecoder) {
+		why = refusal.Error()
+	}
+	// No program mends a JPEG or PNG that is simply broken.
+	if !tooLarge && (p.Format == "png" || p.Format == "jpeg" && !errors.Is(refusal, jpeg.ErrUnsupported)) && (len(programs) == 0 || errors.Is(refusal, io.ErrUnexpectedEOF)) {
+		return fmt.Errorf("it is damaged: %w", refusal)
+	}
+	if len(programs) == 0 {
+		return &MissingProgramError{"vips", why}
+	}
+	path, remove, err := outside.Stage(j.in.Data, p.Format)
+	if err != nil {
+		return err
+	}
+	defer remove()
+	// The program's memory counts too: at most four run at once.
+	return j.within(ctx, image.Pt(1, 1), j.opts.Memory/4, func() (first error) {
+		for _, program := range programs {
+			still, err := outside.Picture(ctx, program, path, page, max(j.side, 4*j.minSide), admit)
+			if err == nil {
+				return j.emitStill(p, still)
+			}
+			if errors.As(err, new(finalError)) || ctx.Err() != nil {
+				return err
+			}
+			if first == nil {
+				first = fmt.Errorf("it cannot be decoded (%s; %w)", why, err)
+			}
+		}
+		return first
+	})
+}
+
+func (j *job) emitStill(p Picture, s outside.Still) error {
+	if s.Upright || p.Format == "avif" || p.Format == "jxl" { // these say how to turn them outside EXIF
+		return j.emitImage(p, s.Image, s.Size, 1, nil)
+	}
+	return j.emitImage(p, s.Image, s.Size, j.orientation, nil)
+}
+
+func (j *job) video(ctx context.Context) error {
+	if !slices.Contains(j.programs, "ffmpeg") {
+		return &MissingProgramError{"ffmpeg", "video"}
+	}
+	path, err := filepath.Abs(j.in.Path)
+	if j.in.Path == "" {
+		var remove func()
+		if path, remove, err = outside.Stage(j.in.Data, j.base.Format); err == nil {
+			defer remove()
+		}
+	}
+	if err != nil {
+		return err
+	}
+	video, err := outside.Probe(ctx, path)
+	if err != nil {
+		return err
+	}
+	var stills []outside.Still
+	if side := max(j.side, 3*j.minSide); j.only < 0 {
+		stills, err = video.Keyframes(ctx, side, j.opts.MaxFrames)
+	} else {
+		stills, err = video.Frame(ctx, side, j.seconds)
+	}
+	p := j.base
+	p.Meta = findXMP(j.in.Data).Over(videoMetadata(video.Tags))
+	for frame := 0; err == nil && frame < len(stills); frame++ {
+		p.Frame, p.Time = frame, stills[frame].Time
+		err = j.emitStill(p, stills[frame])
+	}
+	return err
+}
+
+var iso6709 = regexp.MustCompile(`^([+-][\d.]+)([+-][\d.]+)`)
+
+func videoMetadata(tags map[string]string) Metadata {
+	const apple = "com.apple.quicktime."
+	get := func(names ...string) string {
+		for _, name := range names {
+			if value := firstText(tags[apple+name], tags[name]); value != "" {
+				return value
+			}
+		}
+		return ""
+	}
+	m := Metadata{
+		Title: get("title"), Caption: get("description", "comment"), Tags: splitTags(get("keywords")),
+		Taken: firstDate(get("creationdate"), get("creation_time"), get("date")), Camera: cameraName(get("make"), get("model")),
+	}
+	if at := iso6709.FindStringSubmatch(get("location.iso6709", "location")); at != nil {
+		latitude, _ := strconv.ParseFloat(at[1], 64)
+		longitude, _ := strconv.ParseFloat(at[2], 64)
+		m.GPS = NewPosition(latitude, longitude)
+	}
+	return m
+}
