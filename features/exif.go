@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -91,7 +92,7 @@ func walkTags(data []byte, format string, tags *imagemeta.Tags, xmp *Metadata) (
 		}
 	}
 	_, err = imagemeta.Decode(imagemeta.Options{
-		R: &patience{ReadSeeker: file}, ImageFormat: kind, LimitTagSize: 2 * maxText,
+		R: &patience{ReadSeeker: file}, ImageFormat: kind, LimitTagSize: math.MaxUint16,
 		Sources:          imagemeta.EXIF | imagemeta.IPTC | imagemeta.XMP,
 		DecompressBrotli: func(r io.Reader) io.Reader { return io.LimitReader(brotli.NewReader(r), maxMetadata) },
 		ShouldHandleTag: func(tag imagemeta.TagInfo) bool {

@@ -9,18 +9,18 @@ import (
 
 // Metadata is what a file, a sidecar or a table says about a picture.
 type Metadata struct {
-	Title   string
-	Caption string
-	Alt     string // a web page's alternative text
-	Tags    []string
+	Title   string   `json:"title,omitempty"`
+	Caption string   `json:"caption,omitempty"`
+	Alt     string   `json:"alt,omitempty"` // a web page's alternative text
+	Tags    []string `json:"tags,omitempty"`
 	// Taken keeps the precision it was given with: "2019-05-04T13:22:01",
 	// "2019-05-04", "2019-05", "1920", "1920s" or "c. 1920".
-	Taken  string
-	Camera string
-	GPS    *Position
+	Taken  string    `json:"taken,omitempty"`
+	Camera string    `json:"camera,omitempty"`
+	GPS    *Position `json:"gps,omitempty"`
 	// Fields holds the rest: people, places, albums, a table's other columns.
 	// A name is repeated for each of its values.
-	Fields []Field
+	Fields []Field `json:"fields,omitempty"`
 }
 
 // A Field is one named value.

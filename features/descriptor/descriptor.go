@@ -40,7 +40,7 @@ type Descriptor [Size]byte
 var weights = []struct {
 	end    int
 	weight float32
-}{{atCentre, 1}, {atTint, 0.6}, {atShade, 0.4}, {atEdges, 0.25}, {atTexture, 0.6}, {atSlopes, 1}, {Size, 1}}
+}{{atCentre, 1}, {atTint, 0.3}, {atShade, 0.3}, {atEdges, 0.25}, {atTexture, 0.9}, {atSlopes, 1.5}, {Size, 1.3}}
 
 // Vector writes the weighted measures to dst, which must hold Size numbers.
 func (d *Descriptor) Vector(dst []float32) {

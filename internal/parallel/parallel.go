@@ -51,3 +51,61 @@ func Ranges(ctx context.Context, threads, n, size int, job func(worker, lo, hi i
 		return job(worker, i*size, min(n, (i+1)*size))
 	})
 }
+
+// Ordered works on what produce emits, on several goroutines, and gives the
+// results to consume in the order emitted. At most window are under way.
+func Ordered[In, Out any](ctx context.Context, threads, window int,
+	produce func(ctx context.Context, emit func(In) error) error,
+	work func(ctx context.Context, in In) (Out, error),
+	consume func(Out) error,
+) error {
+	type job struct {
+		in  In
+		out chan Out
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	jobs, results := make(chan job, window+1), make(chan chan Out, window)
+	group.Go(func() error {
+		defer close(jobs)
+		defer close(results)
+		return produce(ctx, func(in In) error {
+			j := job{in, make(chan Out, 1)}
+			select {
+			case results <- j.out:
+				jobs <- j
+				return ctx.Err()
+			case <-ctx.Done():
+				return ctx.Err()
+			}
+		})
+	})
+	for range Threads(threads) {
+		group.Go(func() error {
+			for j := range jobs {
+				if ctx.Err() != nil {
+					continue
+				}
+				out, err := work(ctx, j.in)
+				if err != nil {
+					return err
+				}
+				j.out <- out
+			}
+			return nil
+		})
+	}
+	group.Go(func() error {
+		for result := range results {
+			select {
+			case out := <-result:
+				if err := consume(out); err != nil {
+					return err
+				}
+			case <-ctx.Done():
+				return ctx.Err()
+			}
+		}
+		return nil
+	})
+	return group.Wait()
+}

@@ -1,0 +1,310 @@
+// Package model runs ONNX picture models on ONNX Runtime: image-text ones of the
+// CLIP family, and image-only ones such as DINOv2, ViT and ResNet. It also
+// downloads them, and the runtime.
+package model
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"io"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/espalier/espalier/features/model/internal/bpe"
+	"github.com/espalier/espalier/features/model/internal/ort"
+	"github.com/espalier/espalier/internal/kernel"
+)
+
+// Options says where models come from and where they run.
+type Options struct {
+	// CacheDir holds downloads. Empty means "espalier" in the user's cache folder.
+	CacheDir string
+	// Endpoint and Token are those of the Hugging Face Hub.
+	Endpoint, Token string
+	// Runtime is the path of an ONNX Runtime library to use.
+	Runtime string
+	// Device is "cpu" (the default), "cuda", "cuda:1", "coreml" or "directml".
+	Device string
+	// Vocabulary replaces the built-in things that an image-text model tags.
+	Vocabulary []string
+	// Offline forbids downloads.
+	Offline  bool
+	Progress func(file string, done, total int64)
+}
+
+func (o Options) downloading(file string) func(done, total int64) {
+	return func(done, total int64) {
+		if o.Progress != nil {
+			o.Progress(file, done, total)
+		}
+	}
+}
+
+// DefaultCacheDir returns the folder that an empty Options.CacheDir means.
+func DefaultCacheDir() string {
+	dir, err := os.UserCacheDir()
+	if err != nil {
+		dir = os.TempDir()
+	}
+	return filepath.Join(dir, "espalier")
+}
+
+// A Model is safe for concurrent use. Each call runs on the caller's own thread,
+// which on a CPU is faster than sharing each picture out among cores.
+type Model struct {
+	opts         Options
+	id           func() (string, error)
+	dims, batch  int
+	preparation  preparation
+	vision, text *ort.Session
+	outputs      []string // of vision: the vector, then any logits
+	classes      []string
+	tokenizer    *bpe.Tokenizer
+	tagger       func() (*tagger, error)
+}
+
+// Open loads a model by short name, repository or folder.
+func Open(ctx context.Context, name string, opts Options) (*Model, error) {
+	if !ort.Supported {
+		return nil, errors.New("this binary was built without model support: install the standard one, or build without the tag nomodels")
+	}
+	if opts.CacheDir == "" {
+		opts.CacheDir = DefaultCacheDir()
+	}
+	kind, number, _ := strings.Cut(strings.ToLower(opts.Device), ":")
+	device, _ := strconv.Atoi(number)
+	provider, known := map[string]string{"": "", "cpu": "", "cuda": "CUDA", "coreml": "CoreML", "directml": "DML"}[kind]
+	if !known {
+		return nil, fmt.Errorf("the device %q is not known: use cpu, cuda, cuda:N, coreml or directml", opts.Device)
+	}
+	dir, err := locate(ctx, name, opts)
+	if err != nil {
+		return nil, err
+	}
+	find := func(stems ...string) string {
+		for _, file := range onnxNames("", stems...) {
+			if exists(filepath.Join(dir, file)) {
+				return filepath.Join(dir, file)
+			}
+		}
+		return ""
+	}
+	visionFile, textFile := find("vision_model", "model"), find("text_model")
+	if visionFile == "" {
+		return nil, fmt.Errorf("%s holds no model.onnx or vision_model.onnx: name the folder of an ONNX export, or make one with scripts/export_model.py", dir)
+	}
+	runtime, err := loadRuntime(ctx, opts)
+	if err != nil {
+		return nil, err
+	}
+	m := &Model{opts: opts, id: sync.OnceValues(func() (string, error) { return fingerprint(visionFile, dir) })}
+	err = m.load(dir, visionFile, textFile, func(file string) (*ort.Session, error) { return runtime.Open(file, provider, device) })
+	if errors.Is(err, ort.ErrNoProvider) {
+		return nil, fmt.Errorf("%w: set ESPALIER_ONNXRUNTIME to a build that has it, or use --device cpu", err)
+	} else if err != nil {
+		m.Close()
+		return nil, fmt.Errorf("%s is not a usable picture model (%w): choose one from `espalier model list`", name, err)
+	}
+	if provider != "" && m.batch > 1 {
+		m.batch = 32
+	} else if strings.Contains(filepath.Base(visionFile), "quantized") {
+		m.batch = 1 // quantising as it runs, it would let a picture's vector depend on its batch
+	}
+	return m, nil
+}
+
+func (m *Model) load(dir, visionFile, textFile string, open func(string) (*ort.Session, error)) (err error) {
+	if m.vision, err = open(visionFile); err != nil {
+		return err
+	}
+	if len(m.vision.Inputs) > 1 && !slices.Contains(m.vision.Inputs, "pixel_values") || m.vision.Inputs[0] == "input_ids" && len(m.vision.Inputs) == 1 {
+		return errors.New("it takes text, not pictures")
+	}
+	c, err := readConfig(dir)
+	if err != nil {
+		return err
+	}
+	if m.preparation, err = c.preparation(); err != nil {
+		return err
+	}
+	m.outputs = []string{firstOf(m.vision.Outputs, "image_embeds", "pooler_output", "last_hidden_state")}
+	if slices.Contains(m.vision.Outputs, "logits") && len(c.Labels) > 2 {
+		m.outputs, m.classes = append(m.outputs, "logits"), make([]string, len(c.Labels))
+		for i := range m.classes {
+			m.classes[i] = c.Labels[i]
+		}
+		m.outputs = slices.Compact(m.outputs)
+	}
+	if slices.Contains(m.vision.Outputs, "text_embeds") {
+		m.text = m.vision
+	} else if textFile != "" {
+		if m.text, err = open(textFile); err != nil {
+			return err
+		}
+	}
+	if m.text != nil {
+		data, err := os.ReadFile(filepath.Join(dir, "tokenizer.json"))
+		if err != nil {
+			return err
+		}
+		if m.tokenizer, err = bpe.Parse(data); err != nil {
+			return err
+		}
+	}
+	m.tagger = sync.OnceValues(m.newTagger)
+	// A trial shows the vector's length, and whether the export takes batches.
+	blank := image.NewNRGBA(image.Rect(0, 0, 1, 1))
+	m.batch = 4
+	outputs, err := m.run([]*image.NRGBA{blank, blank})
+	if err != nil {
+		m.batch = 1
+		outputs, err = m.run([]*image.NRGBA{blank})
+	}
+	if err == nil {
+		m.dims = len(pool(outputs[0], 0))
+	}
+	return err
+}
+
+func firstOf(have []string, wanted ...string) string {
+	for _, name := range wanted {
+		if slices.Contains(have, name) {
+			return name
+		}
+	}
+	return have[0]
+}
+
+// fingerprint hashes what decides a picture's vector.
+func fingerprint(network, dir string) (string, error) {
+	file, err := os.Open(network)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	sum := xxh3.New()
+	preparation, _ := os.ReadFile(filepath.Join(dir, "preprocessor_config.json"))
+	_, _ = sum.Write(preparation)
+	_, err = io.Copy(sum, file)
+	return fmt.Sprintf("%016x", sum.Sum64()), err
+}
+
+// Close frees the networks.
+func (m *Model) Close() {
+	for _, s := range slices.Compact([]*ort.Session{m.vision, m.text}) {
+		if s != nil {
+			s.Close()
+		}
+	}
+}
+
+// Info describes a loaded model.
+type Info struct {
+	// ID changes whenever the vectors would.
+	ID   string `json:"id"`
+	Dims int    `json:"dimensions"`
+	// MinSide is the resolution that pictures need, and Batch the best number for one Embed.
+	MinSide int `json:"min_side"`
+	Batch   int `json:"batch"`
+	// Text is set for an image-text model.
+	Text bool `json:"text"`
+}
+
+// Info describes the model.
+func (m *Model) Info() (Info, error) {
+	id, err := m.id()
+	return Info{id, m.dims, m.preparation.minSide(), m.batch, m.text != nil}, err
+}
+
+// A Sight is what a model makes of a picture.
+type Sight struct {
+	Vector []float32 // of length 1
+	// Tags are what it confidently sees, best first.
+	Tags []string
+	// Bar is the cosine that a description must reach to be one of this picture.
+	Bar float32
+}
+
+// Embed looks at opaque pictures.
+func (m *Model) Embed(pictures []*image.NRGBA) (sights []Sight, err error) {
+	for batch := range slices.Chunk(pictures, m.batch) {
+		outputs, err := m.run(batch)
+		if err != nil {
+			return nil, fmt.Errorf("the model failed: %w", err)
+		}
+		for i := range batch {
+			s, err := m.Tag(pool(outputs[0], i))
+			if err != nil {
+				return nil, err
+			}
+			if m.classes != nil {
+				s.Tags = classTags(m.classes, pool(outputs[len(outputs)-1], i))
+			}
+			sights = append(sights, s)
+		}
+	}
+	return sights, nil
+}
+
+func (m *Model) run(pictures []*image.NRGBA) ([]ort.Tensor, error) {
+	return m.vision.Run(m.inputs(m.vision, pictures, nil), m.outputs)
+}
+
+// inputs fills a network's inputs. One that takes both pictures and text gets a
+// blank for the one that is not wanted.
+func (m *Model) inputs(s *ort.Session, pictures []*image.NRGBA, texts [][]int64) (inputs []ort.Tensor) {
+	for _, name := range s.Inputs {
+		var t ort.Tensor
+		if name == "input_ids" || name == "attention_mask" {
+			if texts == nil {
+				texts = [][]int64{{0, 0}}
+			}
+			if t = (ort.Tensor{Shape: []int64{int64(len(texts)), int64(len(texts[0]))}, Ints: slices.Concat(texts...)}); name == "attention_mask" {
+				t.Ints = slices.Repeat([]int64{1}, len(t.Ints))
+			}
+		} else {
+			if pictures == nil {
+				pictures = []*image.NRGBA{image.NewNRGBA(image.Rect(0, 0, 1, 1))}
+			}
+			size := m.preparation.input
+			t = ort.Tensor{Shape: []int64{int64(len(pictures)), 3, int64(size.Y), int64(size.X)}, Floats: make([]float32, 0, len(pictures)*3*size.X*size.Y)}
+			for _, picture := range pictures {
+				t.Floats = m.preparation.apply(t.Floats, picture)
+			}
+		}
+		inputs = append(inputs, t)
+	}
+	return inputs
+}
+
+// pool returns row i of an output as one vector: of a transformer's tokens the
+// first, and of a convolution's maps the means.
+func pool(t ort.Tensor, i int) []float32 {
+	size := len(t.Floats) / int(t.Shape[0])
+	row := t.Floats[i*size:][:size]
+	if len(t.Shape) == 3 {
+		return slices.Clone(row[:t.Shape[2]])
+	}
+	vector, each := make([]float32, t.Shape[1]), size/int(t.Shape[1])
+	for j, x := range row {
+		vector[j/each] += x / float32(each)
+	}
+	return vector
+}
+
+func normalised(v []float32) []float32 {
+	length := float32(math.Sqrt(float64(kernel.Dot(v, v))))
+	for i := range v {
+		v[i] /= max(length, 1e-12)
+	}
+	return v
+}

@@ -1,0 +1,179 @@
+// Package arrange makes a generation out of the live rows of segments, changing
+// as little of the one before as it can.
+package arrange
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"slices"
+
+	"github.com/espalier/espalier/balance"
+	"github.com/espalier/espalier/index/internal/disk"
+	"github.com/espalier/espalier/index/internal/generation"
+	"github.com/espalier/espalier/index/internal/gist"
+	"github.com/espalier/espalier/index/internal/manifest"
+	"github.com/espalier/espalier/index/internal/segment"
+	"github.com/espalier/espalier/index/internal/stack"
+	"github.com/espalier/espalier/internal/blockfile"
+	"github.com/espalier/espalier/internal/parallel"
+	"github.com/espalier/espalier/tree"
+)
+
+// refitAt is the share of the collection that may come, go or change before its
+// space is fitted again and its tree rebuilt.
+const refitAt = 0.25
+
+// A Job is one arrangement.
+type Job struct {
+	Dir string // of the index
+	// Manifest is the next one. Run fills in its checksums.
+	Manifest *manifest.Manifest
+	Shelf    *segment.Shelf
+	Live     []segment.Ref
+	// Old is the generation before, or nil. If it is damaged, Salvage is set,
+	// and only its ids are used, as far as they can be read.
+	Old              *generation.Generation
+	Salvage, Rebuild bool
+	Threads          int
+	Memory           int64
+	Progress         func(stage string, done, total int64)
+}
+
+// Changes counts pictures.
+type Changes struct{ Items, Added, Removed, Moved, Updated int }
+
+// An item is a picture of the new generation.
+type item struct {
+	generation.Identity
+	generation.Entry
+	// was is its position in the old generation, or -1.
+	was int32
+	// The other columns are made anew for a picture whose text or look is new.
+	newText, newLook bool
+	facets           []generation.Facet
+	signature        stack.Signature
+}
+
+type arranger struct {
+	Job
+	items   []item   // in order of id
+	gone    []uint32 // old positions
+	retired []uint64
+	skips   []segment.Ref
+	meta    generation.Meta
+	refit   bool
+
+	space, vocabularyData []byte
+	vocabulary            *gist.Vocabulary
+	matrix                balance.Matrix
+	itemOf                []int32 // for each row of the matrix, or -1
+	stacks                [][]uint32
+	isCopy                []bool
+	tree                  *tree.Tree
+	labels                []string
+	docs                  []uint64 // the id of each of Bleve's documents
+}
+
+// Run writes the generation that the job's manifest names.
+func Run(ctx context.Context, job Job) (changes Changes, err error) {
+	a := &arranger{Job: job}
+	dir := manifest.GenerationDir(job.Dir, job.Manifest.Generation)
+	if err := disk.Mkdir(dir); err != nil {
+		return changes, err
+	}
+	err = blockfile.Guard(func() error {
+		changes = a.identify()
+		a.meta.Fields = slices.Clone(generation.OwnFields)
+		if a.reuses() {
+			a.meta = a.Old.Meta
+		}
+		a.meta.Churn += changes.Added + changes.Removed + changes.Moved + changes.Updated
+		old := a.Old
+		a.refit = !a.reuses() || a.Rebuild || len(a.items) == 0 || float64(a.meta.Churn) > refitAt*float64(a.meta.Fitted) ||
+			old.Manifest.Settings.Shape != a.Manifest.Settings.Shape || old.Manifest.Recipe.Pixels != a.Manifest.Recipe.Pixels
+		if a.refit {
+			a.meta.Fitted, a.meta.Churn = len(a.items), 0
+		}
+		if err := a.describe(ctx, filepath.Join(dir, generation.Search)); err != nil {
+			return err
+		}
+		if err := a.findStacks(ctx); err != nil {
+			return err
+		}
+		release, err := a.project(ctx)
+		if err != nil {
+			return err
+		}
+		defer release()
+		if err := a.grow(ctx); err != nil {
+			return err
+		}
+		if err := a.label(ctx); err != nil {
+			return err
+		}
+		return a.write(dir)
+	})
+	return changes, err
+}
+
+// reuses reports whether the old generation's columns can be built on.
+func (a *arranger) reuses() bool { return a.Old != nil && !a.Salvage }
+
+// each runs a job on ranges of n things, on every core and under Guard.
+func (a *arranger) each(ctx context.Context, n, size int, job func(lo, hi int) error) error {
+	return parallel.Ranges(ctx, a.Threads, n, size, func(_, lo, hi int) error {
+		return blockfile.Guard(func() error { return job(lo, hi) })
+	})
+}
+
+// inOrder is each for results that must be kept in order.
+func inOrder[T any](ctx context.Context, a *arranger, stage string, list []int32, work func(items []int32) T, keep func([]int32, T) error) error {
+	type result struct {
+		items []int32
+		value T
+	}
+	done := 0
+	return parallel.Ordered(ctx, a.Threads, 2*parallel.Threads(a.Threads),
+		func(_ context.Context, emit func([]int32) error) error {
+			for some := range slices.Chunk(list, 256) {
+				if err := emit(some); err != nil {
+					return err
+				}
+			}
+			return nil
+		},
+		func(_ context.Context, items []int32) (r result, err error) {
+			err = blockfile.Guard(func() error {
+				r = result{items, work(items)}
+				return nil
+			})
+			return r, err
+		},
+		func(r result) error {
+			done += len(r.items)
+			a.Progress(stage, int64(done), int64(len(list)))
+			return keep(r.items, r.value)
+		})
+}
+
+// inStoredOrder lists the wanted items as their segments hold them, so that they
+// are read from front to back.
+func (a *arranger) inStoredOrder(wanted func(*item) bool) (list []int32) {
+	var keys [][2]uint64
+	for i := range a.items {
+		if it := &a.items[i]; wanted(it) {
+			keys = append(keys, [2]uint64{uint64(it.Segment)<<32 | uint64(it.Row), uint64(i)})
+		}
+	}
+	slices.SortFunc(keys, func(x, y [2]uint64) int { return cmp.Compare(x[0], y[0]) })
+	for _, key := range keys {
+		list = append(list, int32(key[1]))
+	}
+	return list
+}
+
+func (a *arranger) gist(i int32) gist.Item {
+	s, row := a.Shelf.At(a.items[i].Ref)
+	return s.Gist(row)
+}

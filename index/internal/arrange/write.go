@@ -1,0 +1,115 @@
+package arrange
+
+import (
+	"cmp"
+	"encoding/json"
+	"io"
+	"math"
+	"path/filepath"
+	"slices"
+
+	"github.com/espalier/espalier/index/internal/disk"
+	"github.com/espalier/espalier/index/internal/generation"
+	"github.com/espalier/espalier/internal/blockfile"
+)
+
+func (a *arranger) write(dir string) error {
+	a.Progress("Writing", 0, 0)
+	if err := disk.Replace(filepath.Join(dir, generation.Pin), func(io.Writer) error { return nil }); err != nil {
+		return err
+	}
+	return disk.Replace(filepath.Join(dir, generation.Columns), func(out io.Writer) error {
+		w := blockfile.NewWriter(out, generation.Magic, 1)
+		a.writePictures(w)
+		a.writeVectors(w)
+		a.writeTree(w)
+		blockfile.PutColumn(w, "retired-ids", a.retired)
+		blockfile.PutColumn(w, "live", a.Live)
+		blockfile.PutColumn(w, "skips", a.skips)
+		blockfile.PutColumn(w, "space", a.space)
+		blockfile.PutColumn(w, "vocabulary", a.vocabularyData)
+		w.Begin("meta")
+		a.meta.NextID = a.tree.NextID
+		return cmp.Or(json.NewEncoder(w).Encode(a.meta), w.Close())
+	})
+}
+
+// putEach writes a value for each picture, in tree order.
+func putEach[T any](a *arranger, w *blockfile.Writer, name string, value func(*item) T) {
+	w.Begin(name)
+	values := make([]T, 0, 4096)
+	for position := range a.items {
+		if values = append(values, value(&a.items[a.at(position)])); len(values) == cap(values) || position == len(a.items)-1 {
+			w.Append(blockfile.AsBytes(values))
+			values = values[:0]
+		}
+	}
+}
+
+func (a *arranger) writePictures(w *blockfile.Writer) {
+	n := len(a.items)
+	putEach(a, w, "identities", func(it *item) generation.Identity { return it.Identity })
+	putEach(a, w, "entries", func(it *item) generation.Entry { return it.Entry })
+	putEach(a, w, "signatures", func(it *item) [2]uint64 { return it.signature })
+	blockfile.PutBlobs(w, "facets", n, func(position int) []byte { return blockfile.AsBytes(a.items[a.at(position)].facets) })
+
+	positions, ids := make([]uint32, n), make([]uint64, n)
+	for position := range n {
+		positions[a.at(position)], ids[position] = uint32(position), a.items[position].ID
+	}
+	blockfile.PutColumn(w, "by-id", positions)
+	docs := make([]uint32, len(a.docs))
+	for doc, id := range a.docs {
+		if docs[doc] = math.MaxUint32; id != 0 { // or it is deleted
+			i, _ := slices.BinarySearch(ids, id)
+			docs[doc] = positions[i]
+		}
+	}
+	blockfile.PutColumn(w, "docs", docs)
+
+	stackOf, copies := make([]uint32, n), make([]uint64, (n+63)/64)
+	blockfile.PutBlobs(w, "stacks", len(a.stacks), func(number int) []byte {
+		members := make([]uint32, len(a.stacks[number]))
+		for rank, i := range a.stacks[number] {
+			if members[rank], stackOf[positions[i]] = positions[i], uint32(number+1); rank > 0 {
+				copies[positions[i]/64] |= 1 << (positions[i] % 64)
+			}
+		}
+		return blockfile.AsBytes(members)
+	})
+	blockfile.PutColumn(w, "stack-of", stackOf)
+	blockfile.PutColumn(w, "copies", copies)
+}
+
+// writeVectors copies the matrix in tree order, a window at a time. Within each,
+// rows are read in the matrix's own order, so it need not fit in memory.
+func (a *arranger) writeVectors(w *blockfile.Writer) {
+	w.Begin("vectors")
+	dims := max(1, a.meta.Dims)
+	size := min(len(a.items), int(min(cmp.Or(a.Memory, math.MaxInt64)/8, 64<<20))/(2*dims)) + 1
+	window, wanted := make([]uint16, size*dims), make([]uint64, size)
+	for rows := range slices.Chunk(a.tree.Order, size) {
+		for at, row := range rows {
+			wanted[at] = uint64(row)<<32 | uint64(at)
+		}
+		slices.Sort(wanted[:len(rows)])
+		for _, pair := range wanted[:len(rows)] {
+			copy(window[int(uint32(pair))*dims:], a.matrix.Half[int(pair>>32)*dims:][:dims])
+		}
+		w.Append(blockfile.AsBytes(window[:len(rows)*dims]))
+	}
+}
+
+func (a *arranger) writeTree(w *blockfile.Writer) {
+	nodes := a.tree.Nodes
+	byID := make([]uint32, len(nodes))
+	for i := range byID {
+		byID[i] = uint32(i)
+	}
+	slices.SortFunc(byID, func(x, y uint32) int { return cmp.Compare(nodes[x].ID, nodes[y].ID) })
+	blockfile.PutColumn(w, "nodes", nodes)
+	blockfile.PutColumn(w, "nodes-by-id", byID)
+	blockfile.PutColumn(w, "centroids", a.tree.Centroids)
+	blockfile.PutColumn(w, "retired-nodes", a.tree.Retired)
+	blockfile.PutBlobs(w, "labels", len(nodes), func(i int) []byte { return []byte(a.labels[i]) })
+}

@@ -1,0 +1,304 @@
+// Package build brings an index up to date with its sources: scan, plan, extract,
+// arrange, and one atomic change of the manifest. Until that change the old
+// generation stands, and finished segments wait for the next run.
+package build
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/espalier/espalier/features/concept"
+	"github.com/espalier/espalier/features/model"
+	"github.com/espalier/espalier/index/internal/arrange"
+	"github.com/espalier/espalier/index/internal/disk"
+	"github.com/espalier/espalier/index/internal/extract"
+	"github.com/espalier/espalier/index/internal/generation"
+	"github.com/espalier/espalier/index/internal/manifest"
+	"github.com/espalier/espalier/index/internal/segment"
+	"github.com/espalier/espalier/index/internal/source"
+	"github.com/espalier/espalier/internal/blockfile"
+)
+
+// Reading is the stage in which pictures are decoded.
+const Reading = "Reading pictures"
+
+// Options describes one run.
+type Options struct {
+	Dir             string
+	Sources, Forget []string
+	Root            string
+	// Configure changes the remembered settings, which are zero for a new index.
+	Configure              func(*manifest.Settings) error
+	Models                 model.Options
+	Rebuild, Prune, Repair bool
+	Threads                int
+	Memory                 int64
+	Fleet                  Fleet // or nil
+	Progress               func(Status)
+}
+
+// A Fleet extracts on other machines.
+type Fleet interface {
+	source.Store
+	// Extract gives adopt a segment for each run of the files, in order, and
+	// returns warnings about those that it could not make.
+	Extract(ctx context.Context, m *manifest.Manifest, files []*source.File, progress func(done, total int64), adopt func(io.Reader) error) ([]string, error)
+}
+
+// A Report says what a run did.
+type Report struct {
+	arrange.Changes
+	Decoded  int
+	Warnings []string
+}
+
+type builder struct {
+	Options
+	lease     *lease
+	old       *generation.Generation
+	next      *manifest.Manifest
+	shelf     *segment.Shelf
+	stock     stock
+	extractor *extract.Extractor
+	report    Report
+	// What a repair found damaged: segments, the old columns, the old search index.
+	damaged           map[uint32]bool
+	salvage, noSearch bool
+}
+
+func (b *builder) warnf(format string, args ...any) {
+	b.report.Warnings = append(b.report.Warnings, fmt.Sprintf(format, args...))
+}
+
+// Run builds or updates the index.
+func Run(ctx context.Context, o Options) (Report, error) {
+	b := &builder{Options: o, shelf: &segment.Shelf{Dir: filepath.Join(o.Dir, manifest.Segments)}, damaged: map[uint32]bool{}}
+	_, missing := os.Stat(o.Dir)
+	if err := CheckOwn(o.Dir); err != nil {
+		return Report{}, err
+	}
+	if _, err := b.configure(); err != nil { // wrong usage must leave nothing behind
+		return Report{}, err
+	}
+	var err error
+	if b.lease, err = acquire(o.Dir, o.Progress); err != nil {
+		return Report{}, err
+	}
+	err = blockfile.Guard(func() error { return b.run(ctx) })
+	if b.shelf.Close(); b.old != nil {
+		b.old.Close()
+	}
+	current, unread := manifest.Read(o.Dir)
+	if unread == nil {
+		sweep(o.Dir, current)
+	}
+	if b.lease.release(); errors.Is(unread, manifest.ErrNoIndex) {
+		if _ = os.Remove(filepath.Join(o.Dir, lockName)); missing != nil {
+			_ = os.Remove(o.Dir)
+		}
+	}
+	return b.report, err
+}
+
+// configure reads the manifest as it stands, and starts the next from it.
+func (b *builder) configure() (*manifest.Manifest, error) {
+	current, err := manifest.Read(b.Dir)
+	if kept := latestCopy(b.Dir); err != nil && kept != nil && (errors.Is(err, blockfile.ErrDamaged) || errors.Is(err, manifest.ErrNoIndex)) {
+		if !b.Repair {
+			return nil, &blockfile.Damage{Path: filepath.Join(b.Dir, manifest.Name), What: "it is missing or not as it was written"}
+		}
+		current, err = kept, nil
+	}
+	if errors.Is(err, manifest.ErrNoIndex) && len(b.Sources) > 0 {
+		current, err = new(manifest.Manifest), nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	b.next = new(*current)
+	b.next.Sources = slices.Clone(current.Sources)
+	return current, cmp.Or(checkNamed(current, &b.Options), b.Configure(&b.next.Settings))
+}
+
+func (b *builder) run(ctx context.Context) error {
+	current, err := b.configure()
+	if err != nil {
+		return err
+	}
+	if _, err := manifest.Read(b.Dir); err != nil && current.Generation > 0 { // being repaired
+		if err := current.Write(b.Dir); err != nil {
+			return err
+		}
+	}
+	sweep(b.Dir, current)
+	tools, closeTools, err := OpenTools(ctx, &b.next.Settings, b.Models)
+	if err != nil {
+		return err
+	}
+	defer closeTools()
+	tools.Threads, tools.Memory = b.Threads, b.Memory
+	if err := b.takeStock(current); err != nil {
+		return err
+	}
+	if err := b.nameSources(); err != nil {
+		return err
+	}
+	p, err := b.scan(ctx, tools)
+	if err != nil {
+		return err
+	}
+	if current.Generation == 0 { // from here on the folder is an index, and a bare build resumes it
+		first := *b.next
+		first.LastSegment = 0
+		if err := first.Write(b.Dir); err != nil {
+			return err
+		}
+	}
+	if err := cmp.Or(disk.Mkdir(b.shelf.Dir), disk.Mkdir(filepath.Join(b.Dir, manifest.Scratch))); err != nil {
+		return err
+	}
+	live, err := b.gather(ctx, p)
+	if err != nil {
+		return err
+	}
+	if b.unchanged(current, live) {
+		b.report.Items = b.old.Len()
+		b.dropStaged(current)
+		return nil
+	}
+	return b.commit(ctx, live)
+}
+
+// OpenTools opens the knowledge base and the model that settings name.
+func OpenTools(ctx context.Context, s *manifest.Settings, models model.Options) (t extract.Tools, closeAll func(), err error) {
+	closeAll = func() {
+		if t.KB != nil {
+			_ = t.KB.Close()
+		}
+		if t.Model != nil {
+			t.Model.Close()
+		}
+	}
+	if s.KB != "" {
+		t.KB, err = concept.Open(string(s.KB))
+	}
+	if models.Vocabulary = s.Vocabulary; s.Model != "" && err == nil {
+		t.Model, err = model.Open(ctx, string(s.Model), models)
+	}
+	if err != nil {
+		closeAll()
+	}
+	return t, closeAll, err
+}
+
+func (b *builder) scan(ctx context.Context, tools extract.Tools) (*plan, error) {
+	scanner := source.Scanner{Options: b.next.Settings.Reading, Store: b.Fleet, Progress: func(files int) { b.lease.progress("Finding pictures", int64(files), 0) }}
+	scanner.Leave, _ = filepath.EvalSymlinks(Absolute(b.Dir))
+	listing, err := scanner.Scan(ctx, b.next.SourceList())
+	if err != nil {
+		return nil, err
+	}
+	b.report.Warnings = listing.Warnings
+	ownVectors := listing.Vectors || b.next.Recipe.Pixels.OwnVectors && len(listing.Gaps) > 0 && !b.Prune
+	if b.extractor, err = extract.New(&b.next.Settings, ownVectors, tools); err != nil {
+		return nil, err
+	}
+	b.next.Recipe = b.extractor.Recipe
+	return b.plan(listing)
+}
+
+// gather extracts what the plan asks for, and returns all the live rows.
+func (b *builder) gather(ctx context.Context, p *plan) (live []segment.Ref, err error) {
+	var numbers []uint32
+	if b.Fleet == nil || len(p.todo) == 0 {
+		numbers, err = b.extract(ctx, p)
+	} else {
+		var warnings []string
+		warnings, err = b.Fleet.Extract(ctx, b.next, p.todo, func(done, total int64) { b.lease.progress(Reading, done, total) }, func(in io.Reader) error {
+			number, err := b.adopt(in)
+			numbers = append(numbers, number)
+			return err
+		})
+		b.report.Warnings = append(b.report.Warnings, warnings...)
+	}
+	made := stock{shelf: b.shelf, files: map[uint64]run{}}
+	for i := 0; i < len(numbers) && err == nil; i++ {
+		err = made.addSegment(numbers[i], nil)
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, f := range p.todo {
+		fresh, done := made.files[f.Key()]
+		was, had := p.before[f.Key()]
+		if had && (!done || b.shelf.Key(made.rows[fresh.end-1]).State == segment.Unread) && b.stillServes(was) {
+			p.keep(was) // a file that cannot be read just now is not a deletion
+			continue
+		}
+		for _, ref := range made.at(fresh) {
+			if live = append(live, ref); b.Fleet != nil && b.shelf.Key(ref).State == segment.Picture {
+				b.report.Decoded++
+			}
+		}
+	}
+	var kept []segment.Ref
+	for i, ref := range b.stock.rows {
+		if p.kept[i] {
+			kept = append(kept, ref)
+		}
+	}
+	b.stock, p.todo = stock{}, nil
+	return append(kept, live...), nil
+}
+
+func (b *builder) stillServes(r run) bool {
+	s, _ := b.shelf.At(b.stock.rows[r.start])
+	return s.Recipe.Pixels == b.next.Recipe.Pixels
+}
+
+func (b *builder) unchanged(current *manifest.Manifest, live []segment.Ref) bool {
+	return b.old != nil && !b.Rebuild && !b.salvage && !b.noSearch && len(b.damaged) == 0 && slices.Equal(live, b.old.Live.All()) &&
+		reflect.DeepEqual(current.Settings, b.next.Settings) && slices.Equal(current.Sources, b.next.Sources)
+}
+
+// dropStaged removes the segments of a run that turned out to change nothing.
+func (b *builder) dropStaged(current *manifest.Manifest) {
+	b.shelf.Close()
+	for number := b.next.LastSegment; number > current.LastSegment; number-- {
+		_ = disk.Remove(b.shelf.Path(number))
+	}
+}
+
+func (b *builder) commit(ctx context.Context, live []segment.Ref) (err error) {
+	if live, err = b.compact(ctx, live); err != nil {
+		return err
+	}
+	used := map[uint32]bool{}
+	for _, ref := range live {
+		used[ref.Segment] = true
+	}
+	b.next.Segments, b.next.Built = slices.Sorted(maps.Keys(used)), time.Now().UTC().Truncate(time.Second)
+	for b.next.Generation++; exists(manifest.GenerationDir(b.Dir, b.next.Generation)); { // one that could not be swept
+		b.next.Generation++
+	}
+	b.report.Changes, err = arrange.Run(ctx, arrange.Job{
+		Dir: b.Dir, Manifest: b.next, Shelf: b.shelf, Live: live, Old: b.old, Salvage: b.salvage, Rebuild: b.Rebuild,
+		Threads: b.Threads, Memory: b.Memory, Progress: b.lease.progress,
+	})
+	if err == nil {
+		err = b.next.Write(manifest.GenerationDir(b.Dir, b.next.Generation))
+	}
+	if err == nil {
+		err = b.next.Write(b.Dir)
+	}
+	return err
+}

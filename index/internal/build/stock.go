@@ -1,0 +1,179 @@
+package build
+
+import (
+	"bytes"
+	"errors"
+	"slices"
+
+	"github.com/espalier/espalier/features"
+	"github.com/espalier/espalier/index/internal/generation"
+	"github.com/espalier/espalier/index/internal/manifest"
+	"github.com/espalier/espalier/index/internal/segment"
+	"github.com/espalier/espalier/internal/blockfile"
+)
+
+// A stock is the rows that a build can use again: the last generation's, and
+// those of builds since that did not finish.
+type stock struct {
+	shelf *segment.Shelf
+	rows  []segment.Ref
+	// files has the latest whole run of rows for each file.
+	files    map[uint64]run
+	open     run // the run in the making
+	openFile uint64
+}
+
+// A run is a range of a stock's rows.
+type run struct{ start, end uint32 }
+
+func (s *stock) at(r run) []segment.Ref { return s.rows[r.start:r.end] }
+
+// add takes the next row. A run that lacks its start or its end is no file's,
+// though its pictures may still spare some decoding.
+func (s *stock) add(ref segment.Ref, key *segment.Key) {
+	if key.First {
+		s.open.start, s.openFile = uint32(len(s.rows)), key.File
+	}
+	s.rows = append(s.rows, ref)
+	if s.open.end = uint32(len(s.rows)); key.File != s.openFile {
+		s.openFile = 0
+	} else if key.Last {
+		s.files[key.File], s.openFile = s.open, 0
+	}
+}
+
+// addSegment takes all the rows of a segment, or with sound, those that pass it.
+func (s *stock) addSegment(number uint32, sound func(segment.Ref) bool) error {
+	opened, err := s.shelf.Open(number)
+	if err != nil {
+		s.openFile = 0
+		return err
+	}
+	return blockfile.Guard(func() error {
+		for row := range opened.Keys.Len() {
+			s.addChecked(segment.Ref{Segment: number, Row: uint32(row)}, sound)
+		}
+		return nil
+	})
+}
+
+func (s *stock) addChecked(ref segment.Ref, sound func(segment.Ref) bool) {
+	if sound != nil && !sound(ref) {
+		s.openFile = 0
+		return
+	}
+	key := s.shelf.Key(ref)
+	s.add(ref, &key)
+}
+
+// intact reports whether every byte of a row can be read.
+func (s *stock) intact(ref segment.Ref) bool {
+	return blockfile.Guard(func() error {
+		opened, row := s.shelf.At(ref)
+		opened.Row(row)
+		return nil
+	}) == nil
+}
+
+// pictures returns copies of some rows, or nil unless all are pictures made to
+// the given recipe.
+func (s *stock) pictures(refs []segment.Ref, pixels segment.Pixels) (rows []segment.Row) {
+	err := blockfile.Guard(func() error {
+		for _, ref := range refs {
+			opened, at := s.shelf.At(ref)
+			row := opened.Row(at)
+			if opened.Recipe.Pixels != pixels || row.Key.State != segment.Picture {
+				rows = nil
+				break
+			}
+			row.Look, row.Thumb = bytes.Clone(row.Look), bytes.Clone(row.Thumb)
+			rows = append(rows, row)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil
+	}
+	return rows
+}
+
+// spare indexes by content the rows that are not kept: those of files that have
+// changed, moved or gone.
+func (s *stock) spare(kept []bool) map[uint64][]segment.Ref {
+	byContent := map[uint64][]segment.Ref{}
+	var last segment.Key
+	taking, whole := false, true
+	for i, ref := range s.rows {
+		if kept[i] {
+			continue
+		}
+		key := s.shelf.Key(ref)
+		if key.Content != last.Content || key.Frame <= last.Frame || key.File != last.File {
+			if taking && !whole {
+				delete(byContent, last.Content)
+			}
+			taking = key.Frame == 0 && key.State == segment.Picture && byContent[key.Content] == nil
+		}
+		// The frames of a file that a crash cut off cannot stand for all of it.
+		if last, whole = key, key.Last || key.Frame == 0 && s.alone(ref); taking {
+			byContent[key.Content] = append(byContent[key.Content], ref)
+		}
+	}
+	if taking && !whole {
+		delete(byContent, last.Content)
+	}
+	return byContent
+}
+
+// alone reports a row that is the only picture of its bytes.
+func (s *stock) alone(ref segment.Ref) bool {
+	return !slices.Contains([]features.Kind{features.Page, features.Video}, s.shelf.Record(ref).Kind)
+}
+
+// takeStock opens the last generation and lists the rows that can be used again.
+func (b *builder) takeStock(current *manifest.Manifest) (err error) {
+	b.stock = stock{shelf: b.shelf}
+	if current.Generation > 0 {
+		if b.old, err = generation.Open(b.Dir, current); err != nil && !(b.Repair && errors.Is(err, blockfile.ErrDamaged)) {
+			return err
+		}
+	}
+	var sound func(segment.Ref) bool
+	if b.Repair {
+		b.findDamage(current)
+		sound = func(ref segment.Ref) bool { return !b.damaged[ref.Segment] || b.stock.intact(ref) }
+	}
+	var released []segment.Ref
+	if b.old != nil {
+		if err := blockfile.Guard(func() error { released = b.old.Live.All(); return nil }); err != nil && !b.Repair {
+			return err
+		}
+	}
+	b.stock.files = make(map[uint64]run, len(released))
+	for _, ref := range released {
+		b.stock.addChecked(ref, sound)
+	}
+	numbers, err := b.shelf.Numbers()
+	for _, number := range numbers {
+		// Without the list of live rows, every segment is as good as a staged one.
+		if number > current.LastSegment || released == nil && b.salvage && slices.Contains(current.Segments, number) {
+			if s, err := b.shelf.Open(number); err != nil || s.Verify() != nil {
+				b.damaged[number] = true
+			}
+			_ = b.stock.addSegment(number, func(ref segment.Ref) bool { return !b.damaged[number] || b.stock.intact(ref) }) // what is lost is made again
+		}
+		b.next.LastSegment = max(b.next.LastSegment, number)
+	}
+	return err
+}
+
+func (b *builder) findDamage(current *manifest.Manifest) {
+	for i, number := range current.Segments {
+		b.lease.progress("Checking", int64(i), int64(len(current.Segments)))
+		if s, err := b.shelf.Open(number); err != nil || s.Verify() != nil {
+			b.damaged[number] = true
+		}
+	}
+	b.salvage = current.Generation > 0 && (b.old == nil || b.old.File.Verify() != nil)
+	b.noSearch = b.old != nil && b.old.CheckSearch() != nil
+}

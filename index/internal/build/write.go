@@ -1,0 +1,178 @@
+package build
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/espalier/espalier/index/internal/disk"
+	"github.com/espalier/espalier/index/internal/segment"
+	"github.com/espalier/espalier/index/internal/source"
+)
+
+// A segment is finished at whichever of these comes first, which bounds what a
+// crash costs. The first ones are smaller still.
+const (
+	maxRows  = 8192
+	maxBytes = 256 << 20
+	maxAge   = 30 * time.Second
+)
+
+// A shelver writes rows to one new segment after another.
+type shelver struct {
+	*builder
+	recipe  segment.Recipe
+	limit   int
+	file    *disk.File
+	writer  *segment.Writer
+	began   time.Time
+	written int64
+	numbers []uint32
+}
+
+func (s *shelver) add(row *segment.Row) (ref segment.Ref, err error) {
+	if s.writer == nil {
+		if s.file, err = disk.Create(s.shelf.Path(s.next.LastSegment + 1)); err != nil {
+			return ref, err
+		}
+		s.writer, s.began = segment.NewWriter(s.file, s.recipe), time.Now()
+	}
+	ref, before := segment.Ref{Segment: s.next.LastSegment + 1, Row: uint32(s.writer.Rows())}, s.writer.Bytes()
+	s.writer.Add(row)
+	if s.written += s.writer.Bytes() - before; s.writer.Rows() >= s.limit || s.writer.Bytes() >= maxBytes || time.Since(s.began) >= maxAge {
+		s.limit = min(2*s.limit, maxRows)
+		err = s.finish()
+	}
+	return ref, err
+}
+
+func (s *shelver) finish() error {
+	if s.writer == nil {
+		return nil
+	}
+	defer s.file.Discard()
+	writer := s.writer
+	s.writer = nil
+	if err := writer.Close(); err != nil {
+		return err
+	}
+	s.next.LastSegment++
+	s.numbers = append(s.numbers, s.next.LastSegment)
+	return s.file.Commit()
+}
+
+// perPicture is about what a generation adds to a picture's row.
+const perPicture = 800
+
+// extract makes the planned rows on this machine, and returns their segments.
+func (b *builder) extract(ctx context.Context, p *plan) ([]uint32, error) {
+	spare, pixels := b.stock.spare(p.kept), b.next.Recipe.Pixels
+	b.extractor.Earlier = func(content uint64) []segment.Row { return b.stock.pictures(spare[content], pixels) }
+	b.extractor.Unchanged = func(f *source.File) []segment.Row {
+		if rows := b.stock.pictures(b.stock.at(p.before[f.Key()]), pixels); rows != nil && rows[0].Key.Stamp == f.Stamp {
+			return rows
+		}
+		return nil
+	}
+	reader := source.NewReader(b.next.SourceList(), b.next.Settings.Reading, nil)
+	defer reader.Close()
+	out := &shelver{builder: b, recipe: b.next.Recipe, limit: 256}
+	// Containers are measured in bytes, since their pictures are not counted yet.
+	var done, total, rows, within int64
+	for _, f := range p.todo {
+		total += f.Size
+	}
+	files, counted := 0, !slices.ContainsFunc(p.todo, func(f *source.File) bool { return f.Form != source.Plain })
+	err := b.extractor.Run(ctx, reader, p.todo, func(row *segment.Row) error {
+		if rows, within = rows+1, min(within+row.Record.Size, p.todo[files].Size); row.Key.Last {
+			done, within, files = done+p.todo[files].Size, 0, files+1
+		}
+		expected := int64(len(p.todo))
+		if !counted {
+			expected = int64(float64(rows) * float64(total+1) / float64(done+within+1))
+		}
+		b.lease.report(Reading, rows, max(rows, expected), out.written+rows*perPicture)
+		_, err := out.add(row)
+		return err
+	})
+	// What was extracted before a Ctrl-C is kept for the next run.
+	err = errors.Join(err, out.finish())
+	b.report.Decoded = int(b.extractor.Decoded.Load())
+	return out.numbers, err
+}
+
+// adopt stores a segment that a worker made.
+func (b *builder) adopt(in io.Reader) (uint32, error) {
+	number := b.next.LastSegment + 1
+	err := disk.Replace(b.shelf.Path(number), func(out io.Writer) error {
+		_, err := io.Copy(out, in)
+		return err
+	})
+	if err != nil {
+		return 0, err
+	}
+	b.next.LastSegment = number
+	opened, err := b.shelf.Open(number)
+	if err == nil {
+		err = opened.Verify()
+	}
+	return number, err
+}
+
+const (
+	// A segment is rewritten when more than this share of it is dead.
+	maxDead = 0.25
+	// Small segments are joined when there are more than maxSmall.
+	smallRows, maxSmall = 256, 8
+)
+
+// compact moves the live rows out of segments that are small, largely dead or
+// damaged, and returns where all the rows then are.
+func (b *builder) compact(ctx context.Context, live []segment.Ref) ([]segment.Ref, error) {
+	alive := map[uint32]int{}
+	for _, ref := range live {
+		alive[ref.Segment]++
+	}
+	var small []uint32
+	emptied := map[uint32]bool{}
+	for number, count := range alive {
+		s, _ := b.shelf.At(segment.Ref{Segment: number})
+		if float64(count) < (1-maxDead)*float64(s.Keys.Len()) || b.damaged[number] {
+			emptied[number] = true
+		} else if count < smallRows && s.Section("thumbs").Len() < maxBytes/8 {
+			small = append(small, number)
+		}
+	}
+	for i := 0; len(small) > maxSmall && i < len(small); i++ {
+		emptied[small[i]] = true
+	}
+	out := &shelver{builder: b, limit: maxRows}
+	defer out.finish() //nolint:errcheck // after a failure; the call below reports
+	// A file's rows move together, so that a crash never leaves half of it anywhere.
+	for start, end := 0, 0; start < len(live) && len(emptied) > 0; start = end {
+		for end++; end < len(live) && !b.shelf.Key(live[end]).First; {
+			end++
+		}
+		if !slices.ContainsFunc(live[start:end], func(ref segment.Ref) bool { return emptied[ref.Segment] }) {
+			continue
+		}
+		b.lease.progress("Compacting", int64(end), int64(len(live)))
+		for i := start; i < end; i++ {
+			s, at := b.shelf.At(live[i])
+			err := ctx.Err()
+			if s.Recipe != out.recipe {
+				err = out.finish()
+				out.recipe = s.Recipe
+			}
+			if row := s.Row(at); err == nil {
+				live[i], err = out.add(&row)
+			}
+			if err != nil {
+				return nil, err
+			}
+		}
+	}
+	return live, out.finish()
+}

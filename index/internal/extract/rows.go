@@ -1,0 +1,189 @@
+package extract
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"image"
+	"maps"
+	"math"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/espalier/espalier/features"
+	"github.com/espalier/espalier/features/descriptor"
+	"github.com/espalier/espalier/index/internal/gist"
+	"github.com/espalier/espalier/index/internal/segment"
+	"github.com/espalier/espalier/index/internal/source"
+)
+
+func leftOut(state segment.State, reason string) segment.Row {
+	return segment.Row{Key: segment.Key{State: state}, Record: segment.Record{Reason: reason}}
+}
+
+// decode gives a job its rows, with all that comes from the pixels.
+func (x *Extractor) decode(ctx context.Context, j *job) {
+	switch {
+	case j.unread:
+		j.rows = append(j.rows, leftOut(segment.Unread, j.Skip))
+	case j.Skip != "":
+		j.rows = append(j.rows, leftOut(segment.Skipped, j.Skip))
+	case j.marker:
+		j.rows = append(j.rows, leftOut(segment.Marker, ""))
+	case x.Recipe.Pixels.OwnVectors && j.Row.Vector == nil && j.Row.VectorFile == "":
+		j.rows = []segment.Row{leftOut(segment.Skipped, "no row of the vectors names it")}
+	}
+	if j.rows != nil {
+		return
+	}
+	content := xxh3.HashSeed(j.Data, uint64(j.Size))
+	if x.Earlier != nil {
+		if j.rows = x.Earlier(content); j.rows != nil {
+			return
+		}
+	}
+	err := x.decoder.Decode(ctx, features.Input{Name: cmp.Or(j.Member, j.File.Path), Data: j.Data, Path: j.Local}, func(p features.Picture) error {
+		if (j.File.Web || j.File.Form == source.WARC) && min(p.Width, p.Height) <= 2 { // a tracking pixel or a spacer
+			return nil
+		}
+		look, fingerprint := descriptor.Of(p.Small)
+		j.larges, j.rows = append(j.larges, p.Large), append(j.rows, segment.Row{
+			Key: segment.Key{Content: content, Frame: uint16(p.Frame)}, Fingerprint: fingerprint, Look: look[:], Thumb: p.Thumb,
+			Record: segment.Record{Decoded: segment.Decoded{
+				Format: p.Format, Kind: p.Kind, Width: p.Width, Height: p.Height, Time: p.Time, Colours: mainColours(&look), Own: p.Meta, Warning: p.Warning,
+			}},
+		})
+		x.Decoded.Add(1)
+		return nil
+	})
+	if err != nil {
+		row := leftOut(segment.Skipped, err.Error())
+		if missing, ok := errors.AsType[*features.MissingProgramError](err); ok {
+			row.Key.State, row.Record.Needs = segment.Waiting, missing.Program
+		}
+		row.Key.Content, row.Key.Frame = content, math.MaxUint16
+		j.rows = append(j.rows, row)
+	} else if j.rows == nil {
+		j.rows = append(j.rows, leftOut(segment.Marker, ""))
+	}
+}
+
+func mainColours(d *descriptor.Descriptor) []string {
+	shares := d.Colours()
+	names := slices.SortedFunc(maps.Keys(shares), func(a, b string) int { return cmp.Or(cmp.Compare(shares[b], shares[a]), cmp.Compare(a, b)) })
+	if len(names) > 1 && shares[names[1]] > 0.2 {
+		return names[:2]
+	}
+	return names[:1]
+}
+
+// embed puts the model's vectors in place of the descriptors.
+func (x *Extractor) embed(batch []*job) error {
+	var pictures []*image.NRGBA
+	var rows []*segment.Row
+	for _, j := range batch {
+		for i, large := range j.larges {
+			if large != nil {
+				pictures, rows = append(pictures, large), append(rows, &j.rows[i])
+			}
+		}
+	}
+	if pictures == nil {
+		return nil
+	}
+	sights, err := x.tools.Model.Embed(pictures)
+	for i, s := range sights {
+		rows[i].Look, rows[i].Record.MachineTags, rows[i].Record.Bar = segment.Quantise(s.Vector), s.Tags, s.Bar
+	}
+	return err
+}
+
+// finish adds to a job's rows all that comes from outside the file.
+func (x *Extractor) finish(r *source.Reader, j *job) error {
+	f := j.File
+	for i := range j.rows {
+		row := &j.rows[i]
+		if row.Key.State == segment.Picture && x.Recipe.Pixels.OwnVectors {
+			if err := x.useOwnVector(r, j, row); err != nil {
+				return err
+			}
+		}
+		row.Key = segment.Key{
+			File: f.Key(), Stamp: f.Stamp, TextStamp: f.TextStamp, Source: f.Source,
+			Place: xxh3.HashStringSeed(f.Path+"\x00"+j.Member, uint64(row.Key.Frame)), Name: uint32(xxh3.HashString(path.Base(cmp.Or(j.Member, f.Path)))),
+			Content: row.Key.Content, Frame: row.Key.Frame, State: row.Key.State, Look: uint32(xxh3.Hash(row.Look)), PictureOnPage: int32(j.Picture),
+		}
+		row.Record = segment.Record{
+			Path: f.Path, Member: j.Member, Offset: j.Offset, Size: j.Size, Reason: row.Record.Reason, Needs: row.Record.Needs, Decoded: row.Record.Decoded,
+		}
+		if row.Gist, row.PageGist = nil, nil; row.Key.State == segment.Picture {
+			if err := x.addText(j, row); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (x *Extractor) useOwnVector(r *source.Reader, j *job, row *segment.Row) error {
+	vector, err := r.Vector(j.Row)
+	if err != nil {
+		return err
+	}
+	if vector == nil || slices.ContainsFunc(vector, func(v float32) bool { return v-v != 0 }) {
+		*row = leftOut(segment.Skipped, "its vector holds NaN or infinity")
+		return nil
+	}
+	if row.Look = segment.Quantise(vector); x.tools.Model != nil {
+		sight, err := x.tools.Model.Tag(x.Recipe.Pixels.Numbers(row.Look))
+		row.Record.MachineTags, row.Record.Bar = sight.Tags, sight.Bar
+		return err
+	}
+	return nil
+}
+
+func (x *Extractor) addText(j *job, row *segment.Row) (err error) {
+	record := &row.Record
+	record.Outer, record.OuterWarning, record.Companions = j.Row.Meta, j.Warning, j.Companions
+	if j.Page != nil {
+		picture := j.Page.Pictures[j.Picture]
+		record.Outer = record.Outer.Over(features.Metadata{Title: picture.Title, Alt: picture.Alt, Caption: picture.Caption})
+		record.Page, record.PageTitle, record.Context = cmp.Or(j.PageURL, j.PagePath), j.Page.Title, j.Page.Around(j.Picture)
+		var cached bool
+		if row.PageGist, cached = x.pages.Get(j.Page); !cached {
+			if row.PageGist, err = gist.OfPage(x.tools.KB, j.Page); err != nil {
+				return err
+			}
+			x.pages.Add(j.Page, row.PageGist)
+		}
+	}
+	meta := record.Meta()
+	text := gist.Text{Title: meta.Title, Alt: meta.Alt, Caption: meta.Caption, Tags: slices.Clip(meta.Tags), MachineTags: record.MachineTags}
+	for _, field := range meta.Fields {
+		if slices.Contains(subjectFields, strings.ToLower(field.Name)) {
+			text.Tags = append(text.Tags, field.Value)
+		}
+	}
+	if x.Recipe.Words.PathText {
+		text.Path = PathText(record)
+	}
+	if row.Gist, err = gist.OfText(x.tools.KB, text); err != nil {
+		return err
+	}
+	said, err := json.Marshal(record)
+	row.Key.Text = uint32(source.Mix(xxh3.Hash(said), xxh3.Hash(row.Gist), xxh3.Hash(row.PageGist), row.Key.Place, uint64(row.Key.Source), xxh3.HashString(text.Path)))
+	return err
+}
+
+// subjectFields say what a picture is of, and so count as tags in the tree and its labels.
+var subjectFields = []string{"people", "place", "album"}
+
+// PathText returns the path whose words describe a picture. A container's own
+// name is left out: it is mostly a serial number that a thousand pictures share.
+func PathText(r *segment.Record) string {
+	return strings.TrimLeft(cmp.Or(r.Member, r.Path), "./")
+}

@@ -1,0 +1,227 @@
+// Package generation stores all that depends on a whole collection: ids, the
+// tree, its vectors and labels, facets, stacks and the search index. A
+// generation is a folder that never changes once a manifest names it.
+package generation
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/gofrs/flock"
+	"github.com/zeebo/xxh3"
+
+	"github.com/espalier/espalier/balance"
+	"github.com/espalier/espalier/index/internal/fulltext"
+	"github.com/espalier/espalier/index/internal/gist"
+	"github.com/espalier/espalier/index/internal/manifest"
+	"github.com/espalier/espalier/index/internal/segment"
+	"github.com/espalier/espalier/index/internal/space"
+	"github.com/espalier/espalier/index/internal/stack"
+	"github.com/espalier/espalier/internal/blockfile"
+	"github.com/espalier/espalier/tree"
+)
+
+// The names in a generation's folder, beside a copy of its manifest. A reader
+// holds a shared lock on Pin, which keeps builds from deleting what it reads.
+const (
+	Columns = "columns"
+	Search  = "search"
+	Pin     = "pin"
+	Magic   = "ESPLR-GN"
+)
+
+// An Identity is what carries a picture's id from one generation to the next.
+type Identity struct {
+	ID, Place, Content       uint64
+	Text, Look, Name, Source uint32
+}
+
+// An Entry is what queries need of a picture.
+type Entry struct {
+	segment.Ref
+	// Taken and Span are the start of its date and its length, in seconds. Span is 0 if it has none.
+	Taken int64
+	Span  uint32
+	Bar   float32 // see model.Sight
+}
+
+// Meta holds the generation's small values.
+type Meta struct {
+	Dims   int    `json:"dims"`
+	NextID uint32 `json:"next_id"`
+	// Fields names the facets, which are numbered by their places here.
+	Fields []string `json:"fields"`
+	// Fitted is the number of pictures when the space was fitted, and Churn the
+	// number that have come, gone or changed since.
+	Fitted int `json:"fitted"`
+	Churn  int `json:"churn"`
+	// Captioned is the share of pictures with any words, other than their paths'.
+	Captioned   float64  `json:"captioned"`
+	Suggestions []string `json:"suggestions"`
+}
+
+// A Generation is open for reading. Columns in tree order are indexed by
+// position, and must be read under blockfile.Guard.
+type Generation struct {
+	Manifest *manifest.Manifest
+	Meta     Meta
+	Shelf    *segment.Shelf
+	File     *blockfile.File
+
+	Identities blockfile.Column[Identity]
+	Entries    blockfile.Column[Entry]
+	Vectors    blockfile.Column[uint16]
+	Signatures blockfile.Column[stack.Signature]
+	Facets     blockfile.Blobs
+	// StackOf has 0, or 1 more than the picture's place in Stacks, which lists
+	// positions, the best copy first. Copies has a bit for each of the others.
+	StackOf blockfile.Column[uint32]
+	Stacks  blockfile.Blobs
+	Copies  blockfile.Column[uint64]
+	// ByID lists positions in order of id, and Docs the position of each of Bleve's documents.
+	ByID, Docs blockfile.Column[uint32]
+	RetiredIDs blockfile.Column[uint64]
+	// Live lists every row in use, file by file, and Skips those that are skips.
+	Live, Skips blockfile.Column[segment.Ref]
+
+	Nodes     blockfile.Column[tree.Node]
+	Centroids blockfile.Column[float32]
+	Retired   blockfile.Column[tree.Alias]
+	NodesByID blockfile.Column[uint32]
+	Labels    blockfile.Blobs // terms, each on a line
+
+	// These are loaded on first use.
+	Space      func() (*space.Space, error)
+	Vocabulary func() (*gist.Vocabulary, error)
+	Text       func() (*fulltext.Reader, error)
+
+	dir  string
+	pin  *flock.Flock
+	text *fulltext.Reader
+}
+
+// Open opens the generation that m names, of the index in indexDir.
+func Open(indexDir string, m *manifest.Manifest) (*Generation, error) {
+	g := &Generation{Manifest: m, dir: manifest.GenerationDir(indexDir, m.Generation), Shelf: &segment.Shelf{Dir: filepath.Join(indexDir, manifest.Segments)}}
+	g.pin = flock.New(filepath.Join(g.dir, Pin), flock.SetFlag(os.O_RDONLY))
+	_ = g.pin.RLock() // a file system without locks can still be read
+	var err error
+	if g.File, err = blockfile.Open(filepath.Join(g.dir, Columns), Magic); err != nil {
+		_ = g.pin.Close()
+		if errors.Is(err, fs.ErrNotExist) {
+			err = &blockfile.Damage{Path: filepath.Join(g.dir, Columns), What: "it is missing"}
+		}
+		return nil, err
+	}
+	g.bind()
+	if g.Meta, err = section(g, "meta", func(data []byte) (m Meta, err error) {
+		err = json.Unmarshal(data, &m)
+		return m, err
+	}); err != nil {
+		g.Close()
+		return nil, err
+	}
+	g.Space = sync.OnceValues(func() (*space.Space, error) { return section(g, "space", space.Unmarshal) })
+	g.Vocabulary = sync.OnceValues(func() (*gist.Vocabulary, error) { return section(g, "vocabulary", gist.OpenVocabulary) })
+	g.Text = sync.OnceValues(func() (_ *fulltext.Reader, err error) {
+		if err = g.CheckSearch(); err == nil {
+			g.text, err = fulltext.Open(g.SearchDir())
+		}
+		return g.text, err
+	})
+	return g, nil
+}
+
+func section[T any](g *Generation, name string, parse func([]byte) (T, error)) (value T, err error) {
+	data, err := g.File.Section(name).All()
+	if err != nil {
+		return value, err
+	}
+	return parse(data)
+}
+
+func (g *Generation) bind() {
+	f := g.File
+	g.Identities, g.Entries = blockfile.ColumnOf[Identity](f, "identities"), blockfile.ColumnOf[Entry](f, "entries")
+	g.Vectors, g.Signatures = blockfile.ColumnOf[uint16](f, "vectors"), blockfile.ColumnOf[stack.Signature](f, "signatures")
+	g.Facets, g.Labels, g.Stacks = blockfile.BlobsOf(f, "facets"), blockfile.BlobsOf(f, "labels"), blockfile.BlobsOf(f, "stacks")
+	g.StackOf, g.Copies = blockfile.ColumnOf[uint32](f, "stack-of"), blockfile.ColumnOf[uint64](f, "copies")
+	g.ByID, g.Docs, g.RetiredIDs = blockfile.ColumnOf[uint32](f, "by-id"), blockfile.ColumnOf[uint32](f, "docs"), blockfile.ColumnOf[uint64](f, "retired-ids")
+	g.Live, g.Skips = blockfile.ColumnOf[segment.Ref](f, "live"), blockfile.ColumnOf[segment.Ref](f, "skips")
+	g.Nodes, g.Centroids = blockfile.ColumnOf[tree.Node](f, "nodes"), blockfile.ColumnOf[float32](f, "centroids")
+	g.Retired, g.NodesByID = blockfile.ColumnOf[tree.Alias](f, "retired-nodes"), blockfile.ColumnOf[uint32](f, "nodes-by-id")
+}
+
+// Len returns the number of pictures.
+func (g *Generation) Len() int { return g.Entries.Len() }
+
+// Tree returns the tree in place, without its Order, which would be 0, 1, 2...
+func (g *Generation) Tree() *tree.Tree {
+	return &tree.Tree{Nodes: g.Nodes.All(), Centroids: g.Centroids.All(), Retired: g.Retired.All(), NextID: g.Meta.NextID}
+}
+
+// OrderedTree is Tree with its Order: a picture's row is its position.
+func (g *Generation) OrderedTree() *tree.Tree {
+	t := g.Tree()
+	t.Order = make([]uint32, g.Len())
+	for i := range t.Order {
+		t.Order[i] = uint32(i)
+	}
+	return t
+}
+
+// Rows returns the vectors of a range of positions.
+func (g *Generation) Rows(start, end int) balance.Matrix {
+	return balance.Matrix{Cols: g.Meta.Dims, Half: g.Vectors.Slice(start*g.Meta.Dims, end*g.Meta.Dims)}
+}
+
+// Close releases the generation and its segments.
+func (g *Generation) Close() {
+	if g.text != nil {
+		_ = g.text.Close()
+	}
+	g.Shelf.Close()
+	_ = g.File.Close()
+	_ = g.pin.Close()
+}
+
+// SearchDir returns Bleve's folder.
+func (g *Generation) SearchDir() string { return filepath.Join(g.dir, Search) }
+
+// CheckSearch compares Bleve's files with their checksums.
+func (g *Generation) CheckSearch() error {
+	sums, _ := Checksums(g.SearchDir())
+	for _, name := range slices.Sorted(maps.Keys(g.Manifest.Search)) {
+		if sums[name] != g.Manifest.Search[name] {
+			return &blockfile.Damage{Path: filepath.Join(g.SearchDir(), name), What: "it is missing or has a wrong checksum"}
+		}
+	}
+	return nil
+}
+
+// Checksums hashes each file under dir.
+func Checksums(dir string) (map[string]string, error) {
+	sums, files := map[string]string{}, os.DirFS(dir)
+	return sums, fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		file, err := files.Open(name)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		sum := xxh3.New()
+		_, err = io.CopyBuffer(sum, struct{ io.Reader }{file}, make([]byte, 1<<18))
+		sums[name] = fmt.Sprintf("%016x", sum.Sum64())
+		return err
+	})
+}

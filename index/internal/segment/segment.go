@@ -1,0 +1,224 @@
+// Package segment stores what was extracted from some thousands of pictures. A
+// segment holds only what the files and the Recipe determine, and nothing that
+// depends on the rest of the collection: that gives resume, incremental update
+// and builds on many machines. docs/format.md has the layout.
+package segment
+
+import (
+	"encoding/binary"
+	"encoding/json"
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/espalier/espalier/features"
+	"github.com/espalier/espalier/features/descriptor"
+	"github.com/espalier/espalier/index/internal/gist"
+	"github.com/espalier/espalier/internal/blockfile"
+)
+
+const (
+	magic  = "ESPLR-SG"
+	format = 1
+)
+
+// A Recipe is all that rows depend on beside their files.
+type Recipe struct {
+	// Rows with the same Pixels need no decoding again.
+	Pixels Pixels `json:"pixels"`
+	Words  Words  `json:"words"`
+	// Programs lists the outside decoders that were at hand.
+	Programs string `json:"programs"`
+}
+
+// Pixels is the part of a recipe that decides what is made of a picture's pixels.
+type Pixels struct {
+	ThumbSize  int    `json:"thumb_size"`
+	MaxFrames  int    `json:"max_frames"`
+	Model      string `json:"model"`      // its id
+	Vocabulary uint64 `json:"vocabulary"` // a hash of the user's own
+	OwnVectors bool   `json:"own_vectors"`
+}
+
+// Described reports whether looks are built-in descriptors, not vectors.
+func (p Pixels) Described() bool { return p.Model == "" && !p.OwnVectors }
+
+// Words is the part of a recipe that decides what is made of text.
+type Words struct {
+	KB       string `json:"kb"` // its id
+	PathText bool   `json:"path_text"`
+}
+
+// A State says what a row is.
+type State uint8
+
+// The states. A Marker only records that a file was seen.
+const (
+	Picture State = iota
+	Skipped       // for good, until the file changes
+	Waiting       // for an outside program
+	Unread        // this time; the next build tries again
+	Marker
+)
+
+// A Key is what an update needs to know of a row. The rows of a file follow each
+// other, across segments if need be, from its First to its Last.
+type Key struct {
+	File, Stamp, TextStamp uint64
+	// Place is a hash of the path, member and frame; Content one of the bytes.
+	Place, Content uint64
+	// Text and Look are hashes of all that is said of it, and of its look.
+	Text, Look    uint32
+	Source        uint32
+	Name          uint32 // a hash of the last part of its path
+	Page          int32  // among the segment's, or -1
+	Frame         uint16
+	State         State
+	First, Last   bool
+	_             [3]byte
+	PictureOnPage int32
+}
+
+// A Record is the rest of what is known of a row.
+type Record struct {
+	Path   string `json:"-"` // within the source; any bytes
+	Member string `json:"-"`
+	Offset int64  `json:"o,omitempty"`
+	Size   int64  `json:"s,omitempty"`
+	Reason string `json:"r,omitempty"` // for a skip
+	Needs  string `json:"n,omitempty"` // the program that it waits for
+	Decoded
+	// Outer is what tables, sidecars and pages say.
+	Outer        features.Metadata `json:"u,omitzero"`
+	OuterWarning string            `json:"uw,omitempty"`
+	Companions   []string          `json:"co,omitempty"`
+	Page         string            `json:"p,omitempty"` // a URL, or a path within the source
+	PageTitle    string            `json:"pt,omitempty"`
+	Context      string            `json:"cx,omitempty"`
+}
+
+// Decoded is the part of a record that comes from the file's own bytes.
+type Decoded struct {
+	Format      string            `json:"f,omitempty"`
+	Kind        features.Kind     `json:"k,omitempty"`
+	Width       int               `json:"w,omitempty"`
+	Height      int               `json:"h,omitempty"`
+	Time        float64           `json:"t,omitempty"`
+	Colours     []string          `json:"c,omitempty"` // those that cover much of it
+	MachineTags []string          `json:"mt,omitempty"`
+	Bar         float32           `json:"b,omitempty"`
+	Own         features.Metadata `json:"m,omitzero"`
+	Warning     string            `json:"wa,omitempty"`
+}
+
+// Meta returns all that is said of the picture.
+func (r *Record) Meta() features.Metadata { return r.Outer.Over(r.Own) }
+
+// A Row is one picture, skip or marker.
+type Row struct {
+	Key         Key
+	Record      Record
+	Fingerprint descriptor.Fingerprint
+	// Look is a descriptor, or a vector from Quantise.
+	Look, Thumb    []byte
+	Gist, PageGist []byte
+}
+
+// Quantise stores a vector's direction in a byte a dimension, after the float32
+// that scales them back to a length of 1.
+func Quantise(vector []float32) []byte {
+	var top float32
+	for _, x := range vector {
+		top = max(top, x, -x)
+	}
+	look, squares := make([]byte, 4+len(vector)), 0.0
+	for i, x := range vector {
+		step := math.Round(127 * float64(x) / max(float64(top), 1e-38))
+		look[4+i], squares = byte(int8(step)), squares+step*step
+	}
+	binary.LittleEndian.PutUint32(look, math.Float32bits(float32(1/math.Sqrt(max(squares, 1)))))
+	return look
+}
+
+// Numbers returns a look as numbers.
+func (p Pixels) Numbers(look []byte) []float32 {
+	if p.Described() {
+		numbers := make([]float32, descriptor.Size)
+		(*descriptor.Descriptor)(look).Vector(numbers)
+		return numbers
+	}
+	numbers, scale := make([]float32, len(look)-4), math.Float32frombits(binary.LittleEndian.Uint32(look))
+	for i, step := range look[4:] {
+		numbers[i] = float32(int8(step)) * scale
+	}
+	return numbers
+}
+
+// A Segment is an open file. Its methods must run under blockfile.Guard, and what
+// they return, a Record apart, lives until it is closed.
+type Segment struct {
+	*blockfile.File
+	Recipe       Recipe
+	Keys         blockfile.Column[Key]
+	Fingerprints blockfile.Column[descriptor.Fingerprint]
+	Looks        blockfile.Blobs
+	Thumbs       blockfile.Blobs
+
+	path                         string
+	records, names, gists, pages blockfile.Blobs
+}
+
+// Open maps a segment.
+func Open(path string) (*Segment, error) {
+	file, err := blockfile.Open(path, magic)
+	if err != nil {
+		return nil, err
+	}
+	blobs := func(name string) blockfile.Blobs { return blockfile.BlobsOf(file, name) }
+	s := &Segment{
+		File: file, path: path, Keys: blockfile.ColumnOf[Key](file, "keys"), Fingerprints: blockfile.ColumnOf[descriptor.Fingerprint](file, "fingerprints"),
+		Looks: blobs("looks"), Thumbs: blobs("thumbs"), records: blobs("records"), names: blobs("names"), gists: blobs("gists"), pages: blobs("pages"),
+	}
+	recipe, err := file.Section("recipe").All()
+	if file.Version() != format {
+		err = fmt.Errorf("%s has format %d, which this Espalier does not know: update it", path, file.Version())
+	} else if err == nil {
+		err = json.Unmarshal(recipe, &s.Recipe)
+	}
+	if err != nil {
+		_ = file.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+// Name returns a row's path and member.
+func (s *Segment) Name(row int) (path, member string) {
+	path, member, _ = strings.Cut(string(s.names.At(row)), "\x00")
+	return path, member
+}
+
+// Record returns a row's record.
+func (s *Segment) Record(row int) *Record {
+	r := new(Record)
+	if err := json.Unmarshal(s.records.At(row), r); err != nil {
+		panic(&blockfile.Damage{Path: s.path, What: err.Error()})
+	}
+	r.Path, r.Member = s.Name(row)
+	return r
+}
+
+// Gist returns a row's stored text.
+func (s *Segment) Gist(row int) gist.Item {
+	key, it := s.Keys.At(row), gist.Item{Own: s.gists.At(row), Picture: -1}
+	if key.Page >= 0 {
+		it.Page, it.Picture = s.pages.At(int(key.Page)), int(key.PictureOnPage)
+	}
+	return it
+}
+
+// Row returns a whole row.
+func (s *Segment) Row(row int) Row {
+	text := s.Gist(row)
+	return Row{s.Keys.At(row), *s.Record(row), s.Fingerprints.At(row), s.Looks.At(row), s.Thumbs.At(row), text.Own, text.Page}
+}

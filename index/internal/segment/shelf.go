@@ -1,0 +1,93 @@
+package segment
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/espalier/espalier/internal/blockfile"
+)
+
+// A Ref names a row.
+type Ref struct{ Segment, Row uint32 }
+
+// A Shelf is a folder of numbered segments, each opened when it is first needed.
+// It is safe for concurrent use.
+type Shelf struct {
+	Dir  string
+	open sync.Map
+}
+
+// Path returns the file of a segment.
+func (s *Shelf) Path(number uint32) string {
+	return filepath.Join(s.Dir, fmt.Sprintf("%06d.seg", number))
+}
+
+// Numbers lists the segments in the folder, in ascending order.
+func (s *Shelf) Numbers() (numbers []uint32, err error) {
+	entries, err := os.ReadDir(s.Dir)
+	for _, e := range entries {
+		if n, err := strconv.ParseUint(strings.TrimSuffix(e.Name(), ".seg"), 10, 32); err == nil {
+			numbers = append(numbers, uint32(n))
+		}
+	}
+	if slices.Sort(numbers); errors.Is(err, fs.ErrNotExist) {
+		err = nil
+	}
+	return numbers, err
+}
+
+// Open returns a segment, which the shelf closes.
+func (s *Shelf) Open(number uint32) (*Segment, error) {
+	if open, ok := s.open.Load(number); ok {
+		return open.(*Segment), nil
+	}
+	opened, err := Open(s.Path(number))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, &blockfile.Damage{Path: s.Path(number), What: "it is missing"}
+	} else if err != nil {
+		return nil, err
+	}
+	open, raced := s.open.LoadOrStore(number, opened)
+	if raced {
+		_ = opened.Close()
+	}
+	return open.(*Segment), nil
+}
+
+// At is Open for code that runs under blockfile.Guard.
+func (s *Shelf) At(ref Ref) (_ *Segment, row int) {
+	segment, err := s.Open(ref.Segment)
+	if damage, ok := errors.AsType[*blockfile.Damage](err); ok {
+		panic(damage)
+	} else if err != nil {
+		panic(&blockfile.Damage{Path: s.Path(ref.Segment), What: err.Error()})
+	}
+	return segment, int(ref.Row)
+}
+
+// Key returns a row's key, under blockfile.Guard.
+func (s *Shelf) Key(ref Ref) Key {
+	segment, row := s.At(ref)
+	return segment.Keys.At(row)
+}
+
+// Record returns a row's record, under blockfile.Guard.
+func (s *Shelf) Record(ref Ref) *Record {
+	segment, row := s.At(ref)
+	return segment.Record(row)
+}
+
+// Close unmaps every segment. The shelf can be used again.
+func (s *Shelf) Close() {
+	for number, segment := range s.open.Range {
+		_ = segment.(*Segment).Close()
+		s.open.Delete(number)
+	}
+}

@@ -1,0 +1,159 @@
+package source
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/espalier/espalier/features"
+	"github.com/espalier/espalier/internal/date"
+)
+
+// A role is what a column is for.
+type role int
+
+const (
+	rolePath role = iota
+	roleTitle
+	roleCaption
+	roleTags
+	roleDate
+	rolePicture
+	roleVector
+	roles
+)
+
+// usualNames lists each role's name in Options.Columns, then its other usual
+// column names, best first, without case, spaces or punctuation.
+var usualNames = [roles][]string{
+	strings.Fields("path filepath imagepath imgpath relativepath filename file imagefile imagename imagefilename sourcefile image img photo picture datei dateiname fichier archivo key imageid identifier id name"),
+	strings.Fields("title headline objectname titel titre titulo"),
+	strings.Fields("caption captions description imagedescription text txt alt alttext prompt beschreibung légende"),
+	strings.Fields("tags keywords keyword tag subject subjects stichwörter schlagwörter motsclés"),
+	strings.Fields("date taken datetaken datetimeoriginal datecreated createdate created datetime capturedate datum fecha year jahr"),
+	strings.Fields("picture imagebytes image img jpg jpeg png webp photo bytes data content"),
+	strings.Fields("vector embedding embeddings emb imageembedding imgemb clipembedding features"),
+}
+
+// Roles lists the keys of Options.Columns.
+func Roles() (names []string) {
+	for _, usual := range usualNames {
+		names = append(names, usual[0])
+	}
+	return names
+}
+
+func bare(name string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return r
+		}
+		return -1
+	}, plainName(name))
+}
+
+// several separates the values of a cell that was a list in JSON or Parquet.
+const several = "\x1f"
+
+// A layout says which column has which role: -1 for none.
+type layout struct {
+	header []string
+	roles  [roles]int
+}
+
+var joinModes = []string{"path", "name", "stem"}
+
+// newLayout reads a header. The error names a column that a flag asks for in vain.
+func newLayout(header []string, o *Options) (l layout, err error) {
+	l.header = make([]string, len(header))
+	names := make([]string, len(header))
+	for i, name := range header {
+		l.header[i], names[i] = strings.TrimSpace(name), bare(name)
+	}
+	for r, usual := range usualNames {
+		asked := o.Columns[usual[0]]
+		if role(r) == rolePath && !slices.Contains(joinModes, o.Key) {
+			asked = cmp.Or(asked, o.Key)
+		}
+		if asked != "" {
+			usual = []string{bare(asked)}
+		}
+		l.roles[r] = -1
+		for _, name := range usual {
+			if l.roles[r] < 0 {
+				l.roles[r] = slices.Index(names, name)
+			}
+		}
+		if asked != "" && l.roles[r] < 0 && err == nil {
+			err = fmt.Errorf("it has no column %q; its columns are %s", asked, strings.Join(l.header, ", "))
+		}
+	}
+	return l, err
+}
+
+func (l *layout) cell(cells []string, r role) string {
+	if at := l.roles[r]; at >= 0 && at < len(cells) {
+		return strings.TrimSpace(cells[at])
+	}
+	return ""
+}
+
+// maxText bounds a caption or a cell.
+const maxText = 32 << 10
+
+func clip(text string) string {
+	if len(text) > maxText {
+		text = strings.ToValidUTF8(text[:maxText], "")
+	}
+	return strings.ReplaceAll(strings.TrimSpace(text), "\r\n", "\n")
+}
+
+// metadata reads a row. A date that cannot be read is kept as a field.
+func (l *layout) metadata(cells []string, order date.Order) (m features.Metadata) {
+	for i, cell := range cells[:min(len(cells), len(l.header))] {
+		if cell = clip(cell); cell == "" || i == l.roles[rolePath] || i == l.roles[roleVector] {
+			continue
+		}
+		switch i {
+		case l.roles[roleTitle]:
+			m.Title = strings.ReplaceAll(cell, several, "; ")
+		case l.roles[roleCaption]:
+			m.Caption = strings.ReplaceAll(cell, several, "\n")
+		case l.roles[roleTags]:
+			m.Tags = splitTags(cell)
+		case l.roles[roleDate]:
+			if m.Taken, _ = order.Parse(cell); m.Taken != "" {
+				break
+			}
+			fallthrough
+		default:
+			for value := range strings.SplitSeq(cell, several) {
+				m.Fields = append(m.Fields, features.Field{Name: cmp.Or(l.header[i], "column "+strconv.Itoa(i+1)), Value: value})
+			}
+		}
+	}
+	return m
+}
+
+// splitTags cuts a cell at the strongest separator that it has, so that
+// "Paris, Texas; road" is two tags. A list as Python prints it works too.
+func splitTags(cell string) (tags []string) {
+	quotes, separator := "", ","
+	if strings.HasPrefix(cell, "[") && strings.HasSuffix(cell, "]") {
+		cell, quotes = cell[1:len(cell)-1], `'"`
+	}
+	for _, s := range []string{"、", "\n", ";", "|", several} {
+		if strings.Contains(cell, s) {
+			separator = s
+		}
+	}
+	for tag := range strings.SplitSeq(cell, separator) {
+		if tag = strings.Trim(strings.TrimSpace(tag), quotes); tag != "" && len(tags) < 1000 && !slices.Contains(tags, tag) {
+			tags = append(tags, tag)
+		}
+	}
+	return tags
+}

@@ -1,0 +1,183 @@
+package source
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"net/url"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/espalier/espalier/features/page"
+	"github.com/espalier/espalier/internal/parallel"
+)
+
+func isPage(name string) bool {
+	return slices.Contains([]string{".html", ".htm", ".xhtml"}, strings.ToLower(path.Ext(name)))
+}
+
+// readPage parses a page file as if its source's root were that of a web site,
+// so that no address on it can lead above that root.
+func readPage(location, within string) (*page.Page, error) {
+	data, err := readAtMost(location, page.MaxBytes)
+	if err != nil {
+		return nil, err
+	}
+	contentType := ""
+	if utf8.Valid(data) { // pages that were saved to disk have lost the header that said so
+		contentType = "text/html; charset=utf-8"
+	}
+	return page.Parse(bytes.NewReader(data), contentType, (&url.URL{Scheme: "file", Path: "/" + within}).String())
+}
+
+// A showing is the best page for one picture, and how many pages show it.
+type showing struct {
+	PageRef
+	stamp        uint64
+	merit, pages int
+}
+
+// A gallery knows which pages show each address.
+type gallery struct {
+	shown map[string]*showing
+	// lesser maps a picture's other versions, from srcset, to its best.
+	lesser map[string]string
+	pages  int
+}
+
+// A sighting is what a gallery needs of a page.Picture.
+type sighting struct {
+	addresses []string
+	merit     int
+}
+
+func sightings(p *page.Page) []sighting {
+	all := make([]sighting, len(p.Pictures))
+	for i, picture := range p.Pictures {
+		all[i] = sighting{picture.URLs, min(len(picture.Alt)+len(picture.Caption), 20) + min(len(picture.Context), 3)}
+	}
+	return all
+}
+
+// note records a page. Resolve gives the key of an address if the source holds it.
+func (g *gallery) note(pictures []sighting, ref PageRef, stamp uint64, resolve func(address string) (string, bool)) {
+	if g.pages++; g.shown == nil {
+		g.shown, g.lesser = map[string]*showing{}, map[string]string{}
+	}
+	counted := map[string]bool{}
+	for i, picture := range pictures {
+		best := ""
+		for _, address := range picture.addresses {
+			if key, held := resolve(address); held && best == "" {
+				best = key
+			} else if held && key != best {
+				g.lesser[key] = best
+			}
+		}
+		if best == "" {
+			continue
+		}
+		s := g.shown[best]
+		if s == nil {
+			s = &showing{merit: -1}
+			g.shown[best] = s
+		}
+		if ref.Picture = i; picture.merit > s.merit {
+			s.PageRef, s.stamp, s.merit = ref, stamp, picture.merit
+		}
+		if !counted[best] {
+			counted[best], s.pages = true, s.pages+1
+		}
+	}
+}
+
+// leavesOut reports a smaller version of another picture, and a site's icons:
+// small files that are on many of its pages.
+func (g *gallery) leavesOut(key string, size int64) bool {
+	s := g.shown[key]
+	if s == nil {
+		return g.lesser[key] != ""
+	}
+	return size < 16<<10 && (s.pages >= 12 || s.pages >= 3 && 2*s.pages > g.pages) || s.pages >= 5 && 5*s.pages > 4*g.pages
+}
+
+// localPath returns the path within a source that an address on its pages names.
+func localPath(address string) (string, bool) {
+	u, err := url.Parse(address)
+	if err != nil || u.Scheme != "file" || u.Host != "" {
+		return "", false
+	}
+	return strings.TrimPrefix(path.Clean("/"+strings.ReplaceAll(u.Path, `\`, "/")), "/"), true
+}
+
+// joinPages gives files the pages that show them, and returns those to keep.
+func (s *Scanner) joinPages(ctx context.Context, src Source, pages []entry, files []File) []File {
+	if len(pages) == 0 {
+		return files
+	}
+	held := make(map[string]bool, len(files))
+	for _, f := range files {
+		held[plainName(f.Path)] = true
+	}
+	found, failures := make([][]sighting, len(pages)), make([]error, len(pages))
+	_ = parallel.For(ctx, 0, len(pages), func(_, i int) error { // Scan reports a cancellation
+		var p *page.Page
+		if p, failures[i] = readPage(src.Locate(pages[i].name), pages[i].name); p != nil {
+			found[i] = sightings(p)
+		}
+		return nil
+	})
+	var g gallery
+	for i, e := range pages {
+		if failures[i] != nil {
+			files = append(files[:len(files):len(files)], File{Source: src.ID, Path: e.name, Stamp: e.stamp, Extra: &Extra{Skip: failures[i].Error()}})
+		}
+		g.note(found[i], PageRef{Path: e.name}, e.stamp, func(address string) (string, bool) {
+			within, local := localPath(address)
+			return plainName(within), local && held[plainName(within)]
+		})
+	}
+	kept := files[:0]
+	for _, f := range files {
+		if key := plainName(f.Path); !g.leavesOut(key, f.Size) {
+			if shown := g.shown[key]; shown != nil {
+				f.extra().Page, f.TextStamp = &shown.PageRef, Mix(f.TextStamp, shown.stamp, uint64(shown.Picture))
+			}
+			f.Web, kept = true, append(kept, f)
+		}
+	}
+	return kept
+}
+
+// scanLonePage adds the pictures of a page that was named by itself.
+func (s *Scanner) scanLonePage(ctx context.Context, src Source, info os.FileInfo) {
+	name := filepath.Base(src.Location)
+	p, err := readPage(src.Location, name)
+	if err != nil {
+		s.gap(src, "", err)
+		return
+	}
+	var files []File
+	absent, root := 0, realPath(src.Root)+string(filepath.Separator)
+	for _, picture := range p.Pictures {
+		before := absent
+		absent++
+		for _, address := range picture.URLs {
+			within, local := localPath(address)
+			resolved := realPath(src.Locate(within))
+			if info, err := os.Stat(resolved); local && strings.HasPrefix(resolved, root) && err == nil && info.Mode().IsRegular() {
+				if absent = before; s.firstSight(resolved) && s.wants(within) {
+					files = append(files, File{Source: src.ID, Path: within, Size: info.Size(), Stamp: entryOf(within, info).stamp})
+				}
+			}
+		}
+	}
+	if absent > 0 {
+		s.Warnings = append(s.Warnings, fmt.Sprintf("%s: %d of its pictures are not in its folder, and are not fetched", src.Location, absent))
+	}
+	s.Files = append(s.Files, s.joinPages(ctx, src, []entry{entryOf(name, info)}, files)...)
+}

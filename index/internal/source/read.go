@@ -1,0 +1,256 @@
+package source
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"sync"
+
+	"github.com/dustin/go-humanize"
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"github.com/espalier/espalier/features"
+	"github.com/espalier/espalier/features/page"
+	"github.com/espalier/espalier/internal/npy"
+)
+
+// An Item is one picture file, by itself or out of a container.
+type Item struct {
+	File         *File
+	Member       string // within a container
+	Offset, Size int64  // where Open finds it again
+	// Data holds its bytes: for a video at Local, only its start and its end.
+	Data          []byte
+	Local         string
+	Skip, Warning string
+	// Row is what tables and sidecars say, merged.
+	Row        Row
+	Companions []string
+	// It is picture number Picture of Page, which is at PageURL or PagePath.
+	Page              *page.Page
+	Picture           int
+	PageURL, PagePath string
+}
+
+// A Reader reads files. It is safe for concurrent use.
+type Reader struct {
+	Options
+	store   Store
+	sources map[uint32]Source
+	pages   pageCache
+
+	mu       sync.Mutex
+	matrices map[string]*npy.File
+}
+
+// NewReader returns a reader of sources. The store may be nil.
+func NewReader(sources []Source, opts Options, store Store) *Reader {
+	r := &Reader{Options: opts, store: store, sources: map[uint32]Source{}, matrices: map[string]*npy.File{}}
+	r.pages.Cache, _ = lru.New[string, func() (*page.Page, error)](64) // fails only for a size below one
+	for _, src := range sources {
+		r.sources[src.ID] = src
+	}
+	return r
+}
+
+// Close releases the files of vectors.
+func (r *Reader) Close() {
+	for _, matrix := range r.matrices {
+		_ = matrix.Close()
+	}
+}
+
+// pageCache parses a page once for all its pictures that come near each other.
+type pageCache struct {
+	*lru.Cache[string, func() (*page.Page, error)]
+}
+
+func (c pageCache) get(location string, offset int64, parse func() (*page.Page, error)) (*page.Page, error) {
+	key, once := location+"\x00"+strconv.FormatInt(offset, 10), sync.OnceValues(parse)
+	if earlier, found, _ := c.PeekOrAdd(key, once); found {
+		once = earlier
+	}
+	return once()
+}
+
+// A FetchError is a failure of the store, which says nothing about the file.
+type FetchError struct{ error }
+
+func (e FetchError) Unwrap() error { return e.error }
+
+func (r *Reader) fetch(ctx context.Context, f *File, within string) (local string, release func(), err error) {
+	location := r.sources[f.Source].Locate(within)
+	if !IsRemote(location) {
+		return location, func() {}, nil
+	}
+	if r.store == nil {
+		return "", nil, FetchError{errors.New("only espalier-fleet reads object storage")}
+	}
+	if local, release, err = r.store.Fetch(ctx, location); err != nil {
+		err = FetchError{err}
+	}
+	return local, release, err
+}
+
+// Expand passes the items of a container to emit, whole.
+func (r *Reader) Expand(ctx context.Context, f *File, emit func(Item) error) error {
+	local, release, err := r.fetch(ctx, f, f.Path)
+	if err != nil {
+		return err
+	}
+	defer release()
+	switch f.Form {
+	case WARC:
+		return r.expandWARC(ctx, local, f, emit)
+	case Parquet:
+		return r.expandParquet(local, f, emit)
+	}
+	return r.expandArchive(ctx, local, f, emit)
+}
+
+// Describe returns the item of a plain file with its text, but not its bytes.
+func (r *Reader) Describe(ctx context.Context, f *File) (it Item, err error) {
+	it = Item{File: f, Size: f.Size}
+	if f.Extra == nil {
+		return it, nil
+	}
+	if it.Skip, it.Companions = f.Skip, f.Companions; f.Row != nil {
+		it.Row = *f.Row
+	}
+	meta, warning := readSidecars(f.Sidecars, func(within string) ([]byte, error) {
+		local, release, failed := r.fetch(ctx, f, within)
+		if failed != nil {
+			err = failed
+			return nil, failed
+		}
+		defer release()
+		return readAtMost(local, maxSidecarBytes)
+	})
+	if it.Row.Meta, it.Warning = it.Row.Meta.Over(meta), warning; f.Page != nil {
+		location := r.sources[f.Source].Locate(f.Page.Path)
+		p, _ := r.pages.get(location, 0, func() (*page.Page, error) { return readPage(location, f.Page.Path) })
+		if p != nil && f.Page.Picture < len(p.Pictures) { // or it has changed since the scan
+			it.Page, it.Picture, it.PagePath = p, f.Page.Picture, f.Page.Path
+		}
+	}
+	return it, err
+}
+
+// videoEnds is how much of each end of a video is read: enough to tell it from
+// any other, and to hold its metadata.
+const videoEnds = 1 << 20
+
+// Load reads the bytes of a plain file's item. The caller releases them.
+func (r *Reader) Load(ctx context.Context, it *Item) (release func(), err error) {
+	local, release, err := r.fetch(ctx, it.File, it.File.Path)
+	if err != nil {
+		return func() {}, err
+	}
+	if it.Size > 2*videoEnds {
+		file, err := os.Open(local)
+		if err != nil {
+			return release, err
+		}
+		defer file.Close()
+		head := make([]byte, 64)
+		_, _ = file.ReadAt(head, 0) // reading it all, below, reports a failure
+		if _, kind := features.Sniff(head); kind == features.Video {
+			it.Local = local
+			it.Data, err = io.ReadAll(io.MultiReader(io.NewSectionReader(file, 0, videoEnds), io.NewSectionReader(file, it.Size-videoEnds, videoEnds)))
+			return release, err
+		}
+	}
+	if it.Size > MaxFileBytes {
+		it.Skip = tooLarge(it.Size, MaxFileBytes).Error()
+		return release, nil
+	}
+	it.Data, err = os.ReadFile(local)
+	return release, err
+}
+
+func tooLarge(size, limit int64) error {
+	return fmt.Errorf("it is %s; the limit is %s", humanize.IBytes(uint64(size)), humanize.IBytes(uint64(limit)))
+}
+
+func readAtMost(location string, limit int64) ([]byte, error) {
+	if info, err := os.Stat(location); err == nil && info.Size() > limit {
+		return nil, tooLarge(info.Size(), limit)
+	}
+	return os.ReadFile(location)
+}
+
+// Vector returns the user's vector for a row, or nil.
+func (r *Reader) Vector(row Row) ([]float32, error) {
+	if row.VectorFile == "" {
+		return row.Vector, nil
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	matrix := r.matrices[row.VectorFile]
+	if matrix == nil {
+		var err error
+		if matrix, err = npy.Open(row.VectorFile); err != nil {
+			return nil, err
+		}
+		r.matrices[row.VectorFile] = matrix
+	}
+	if row.VectorRow >= matrix.Rows {
+		return nil, fmt.Errorf("%s changed during the build", row.VectorFile)
+	}
+	vector := make([]float32, matrix.Cols)
+	matrix.Row(row.VectorRow, vector)
+	return vector, nil
+}
+
+// Open returns an item's bytes again, from the local file that it came from.
+func Open(ctx context.Context, location, name string, offset, size int64, opts *Options) (io.ReadSeekCloser, error) {
+	form := formOf(location)
+	if name == "" || form == Tar {
+		file, err := os.Open(location)
+		if err != nil || name == "" {
+			return file, err
+		}
+		return closing{io.NewSectionReader(file, offset, size), file}, nil
+	}
+	var data []byte
+	var err error
+	switch form {
+	case WARC:
+		err = walkWARC(ctx, location, offset, func(c capture) error {
+			data, _ = io.ReadAll(c.body)
+			return errStop
+		})
+	case Parquet:
+		var t *parquetFile
+		if t, err = openParquet(location, opts); err == nil {
+			defer t.close()
+			err = t.each(offset, func(_ record, picture []byte) error {
+				data = picture
+				return errStop
+			})
+		}
+	default:
+		err = walkArchive(ctx, location, form, func(m member, open func() (io.ReadCloser, error)) (err error) {
+			if m.name == name {
+				if data, err = readMember(m, open); err == nil {
+					err = errStop
+				}
+			}
+			return err
+		})
+	}
+	if !errors.Is(err, errStop) {
+		return nil, cmp.Or(err, fmt.Errorf("%s no longer holds %s", location, name))
+	}
+	return closing{bytes.NewReader(data), io.NopCloser(nil)}, nil
+}
+
+type closing struct {
+	io.ReadSeeker
+	io.Closer
+}

@@ -1,0 +1,194 @@
+package source
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"github.com/zeebo/xxh3"
+	"golang.org/x/text/unicode/norm"
+)
+
+// A Scanner lists the files of sources.
+type Scanner struct {
+	Options
+	Store Store // or nil
+	// Leave is a folder that is never read: the index's own.
+	Leave string
+	// Progress is told the number of files found so far.
+	Progress func(files int)
+
+	Listing
+	sources []Source
+	seen    map[uint64]bool // real paths, so that nothing is listed twice
+	tables  []*table
+}
+
+// Scan lists the sources. One that cannot be reached is a Gap; a table that
+// cannot be understood is an error.
+func (s Scanner) Scan(ctx context.Context, sources []Source) (*Listing, error) {
+	for _, pattern := range slices.Concat(s.Include, s.Exclude) {
+		if !doublestar.ValidatePattern(pattern) {
+			return nil, fmt.Errorf("%q is not a pattern: close its brackets", pattern)
+		}
+	}
+	s.sources, s.seen = sources, map[uint64]bool{}
+	// Folders come first, so that a file which is also named by itself is theirs.
+	for _, folders := range []bool{true, false} {
+		for _, src := range sources {
+			if folders == (src.Root == src.Location) {
+				if err := s.scan(ctx, src); err != nil {
+					return nil, err
+				}
+			}
+		}
+	}
+	if err := s.readVectors(); err != nil {
+		return nil, err
+	}
+	err := s.join(ctx)
+	listing := s.Listing
+	return &listing, errors.Join(err, ctx.Err())
+}
+
+func (s *Scanner) scan(ctx context.Context, src Source) error {
+	if IsRemote(src.Location) {
+		return s.scanRemote(ctx, src)
+	}
+	info, err := os.Stat(src.Location)
+	name := filepath.Base(src.Location)
+	switch {
+	case err != nil:
+		s.gap(src, "", err)
+		s.TextUnknown = s.TextUnknown || IsTable(name)
+	case info.IsDir():
+		return s.scanFolder(ctx, src)
+	case IsTable(name):
+		return s.scanTable(src, info)
+	case isPage(name):
+		s.scanLonePage(ctx, src, info)
+	case s.firstSight(realPath(src.Location)):
+		// The file's sidecars are among its neighbours.
+		stem, _, _ := strings.Cut(name, ".")
+		neighbours, _ := os.ReadDir(src.Root)
+		entries := []entry{entryOf(name, info)}
+		for _, n := range neighbours {
+			if info, err := os.Stat(src.Locate(n.Name())); strings.HasPrefix(n.Name(), stem) && isSidecar(n.Name()) && err == nil {
+				entries = append(entries, entryOf(n.Name(), info))
+			}
+		}
+		s.addFiles(src, "", entries, func(e entry) bool { return e.name == name })
+	}
+	return nil
+}
+
+func (s *Scanner) gap(src Source, prefix string, err error) {
+	if inner, ok := errors.AsType[*os.PathError](err); ok {
+		err = inner.Err
+	}
+	s.Gaps = append(s.Gaps, Gap{src.ID, prefix, err.Error()})
+}
+
+func (s *Scanner) warnf(format string, args ...any) {
+	s.Warnings = append(s.Warnings, fmt.Sprintf(format, args...))
+}
+
+func realPath(location string) string {
+	if resolved, err := filepath.EvalSymlinks(location); err == nil {
+		return resolved
+	}
+	return location
+}
+
+func (s *Scanner) firstSight(resolved string) bool {
+	key := xxh3.HashString(resolved)
+	known := s.seen[key]
+	s.seen[key] = true
+	return !known
+}
+
+// An entry is a file in a folder or an archive.
+type entry struct {
+	name  string
+	size  int64
+	stamp uint64
+}
+
+func entryOf(name string, info os.FileInfo) entry {
+	return entry{name, info.Size(), Mix(uint64(info.Size()), uint64(info.ModTime().UnixNano()))}
+}
+
+var systemFolders = []string{"@eadir", "__macosx", "$recycle.bin", "#recycle", "#snapshot", "system volume information", "lost+found", "@recycle", "thumbs.db", "espalier.json"}
+
+// hidden reports a name that its owner does not see as part of the collection.
+func hidden(name string) bool {
+	return strings.HasPrefix(name, ".") || strings.HasSuffix(name, ".lrdata") || slices.Contains(systemFolders, strings.ToLower(name))
+}
+
+// matches tries patterns on a path and the folders above it, in any letter case.
+// One with no slash is tried on each name.
+func matches(patterns []string, within string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		pattern = strings.TrimSuffix(strings.TrimPrefix(plainName(pattern), "./"), "/")
+		for p := plainName(within); p != "." && p != "/"; p = path.Dir(p) {
+			if doublestar.MatchUnvalidated(pattern, p) || !strings.Contains(pattern, "/") && doublestar.MatchUnvalidated(pattern, path.Base(p)) {
+				return true
+			}
+		}
+		return false
+	})
+}
+
+// plainName is the form in which names are compared: composed, in lower case.
+func plainName(name string) string {
+	if !utf8.ValidString(name) { // ToLower would make all such bytes the same
+		return name
+	}
+	return strings.ToLower(norm.NFC.String(name))
+}
+
+func (o *Options) wants(within string) bool {
+	return !matches(o.Exclude, within) && (len(o.Include) == 0 || matches(o.Include, within))
+}
+
+// addFiles adds the pictures and containers among one folder's entries.
+func (s *Scanner) addFiles(src Source, dir string, entries []entry, isPicture func(entry) bool) {
+	for _, f := range gather(dir, entries, func(e entry) bool { return s.wants(path.Join(dir, e.name)) && isPicture(e) }) {
+		f.Source = src.ID
+		s.Files = append(s.Files, f)
+	}
+	if s.Progress != nil {
+		s.Progress(len(s.Files))
+	}
+}
+
+func (s *Scanner) scanRemote(ctx context.Context, src Source) error {
+	if s.Store == nil {
+		s.gap(src, "", errors.New("only espalier-fleet reads object storage"))
+		return nil
+	}
+	folders := map[string][]entry{}
+	err := s.Store.List(ctx, src.Location, func(within string, size int64, version string) {
+		within = strings.TrimPrefix(path.Join(strings.TrimPrefix(src.Location, src.Root), within), "/")
+		if !slices.ContainsFunc(strings.Split(within, "/"), hidden) {
+			dir, name := path.Split(within)
+			folders[dir] = append(folders[dir], entry{name, size, xxh3.HashStringSeed(version, uint64(size))})
+		}
+	})
+	if err != nil {
+		s.gap(src, "", err)
+		return ctx.Err()
+	}
+	for _, dir := range slices.Sorted(maps.Keys(folders)) {
+		s.addFiles(src, dir, folders[dir], func(e entry) bool { return IsFile(e.name) })
+	}
+	return nil
+}

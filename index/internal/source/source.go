@@ -1,0 +1,180 @@
+// Package source finds the pictures of a collection and the text that goes with
+// them. Scan lists files without opening a picture; Expand reads one of them.
+// Sources are only ever read.
+package source
+
+import (
+	"context"
+	"encoding/binary"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/espalier/espalier/features"
+)
+
+// MaxFileBytes is the size of the largest picture file. Videos have no limit.
+const MaxFileBytes = 2 << 30
+
+// A Source is something that the user named.
+type Source struct {
+	ID uint32
+	// Location is an absolute path or a URL. Root is the folder that paths within
+	// the source are relative to.
+	Location, Root string
+}
+
+// IsRemote reports a location in object storage.
+func IsRemote(location string) bool { return strings.HasPrefix(location, "s3://") }
+
+// Locate returns where a path within the source is.
+func (s Source) Locate(within string) string {
+	if IsRemote(s.Root) {
+		return s.Root + "/" + within
+	}
+	if filepath.IsAbs(within) { // a table may name a file on another drive
+		return within
+	}
+	return filepath.Join(s.Root, filepath.FromSlash(within))
+}
+
+// A Store reaches remote sources.
+type Store interface {
+	// List visits the objects under a location, by their paths below it. If the
+	// location is itself an object, that path is "".
+	List(ctx context.Context, location string, visit func(within string, size int64, version string)) error
+	// Fetch copies an object to a local file.
+	Fetch(ctx context.Context, location string) (path string, release func(), err error)
+}
+
+// Options says how sources are read. An index remembers them.
+type Options struct {
+	Include []string `json:"include,omitempty"`
+	Exclude []string `json:"exclude,omitempty"`
+	// Key is the column that names a row's picture, or how to join on the usual
+	// column: "path", "name" or "stem".
+	Key string `json:"key,omitempty"`
+	// Columns names the column for a role: path, title, caption, tags, date, picture or vector.
+	Columns   map[string]string `json:"columns,omitempty"`
+	Encoding  string            `json:"encoding,omitempty"`
+	DateOrder string            `json:"date_order,omitempty"` // "dmy" or "mdy"
+	Vectors   string            `json:"vectors,omitempty"`
+}
+
+// A Form says how a file holds its pictures.
+type Form byte
+
+// The forms.
+const (
+	Plain Form = iota
+	Zip
+	Tar
+	TarGzip
+	WARC
+	Parquet
+)
+
+func formOf(name string) Form {
+	switch name = strings.ToLower(name); path.Ext(name) {
+	case ".zip", ".cbz":
+		return Zip
+	case ".tar":
+		return Tar
+	case ".tgz":
+		return TarGzip
+	case ".warc":
+		return WARC
+	case ".parquet":
+		return Parquet
+	case ".gz":
+		if inner := formOf(strings.TrimSuffix(name, ".gz")); inner == Tar {
+			return TarGzip
+		} else if inner == WARC {
+			return WARC
+		}
+	}
+	return Plain
+}
+
+// A File is one picture, or one container of pictures.
+type File struct {
+	Source uint32
+	Form   Form
+	// Web marks a file among web pages, where a tiny picture is a tracking pixel.
+	Web  bool
+	Path string // within its source, with slashes
+	Size int64
+	// Stamp changes when the file does, and TextStamp when anything said of it does.
+	Stamp, TextStamp uint64
+	*Extra           // nil for most
+}
+
+// Extra is what comes from outside a file.
+type Extra struct {
+	Skip       string   // why it cannot be used
+	Sidecars   []string // paths within the source
+	Companions []string // its RAW file or Live Photo clip
+	Row        *Row
+	Members    map[string]*Row // of a container
+	Page       *PageRef
+}
+
+func (f *File) extra() *Extra {
+	if f.Extra == nil {
+		f.Extra = new(Extra)
+	}
+	return f.Extra
+}
+
+// A Row is what a table says of a picture.
+type Row struct {
+	Meta   features.Metadata
+	Vector []float32
+	// Or the vector is a row of a .npy file.
+	VectorFile string
+	VectorRow  int
+}
+
+// A PageRef says which picture of which web page a file is.
+type PageRef struct {
+	Path    string // within the source; or
+	Offset  int64  // in the same WARC file
+	URL     string
+	Picture int
+}
+
+// Mix folds numbers into a hash.
+func Mix(numbers ...uint64) uint64 {
+	buffer := make([]byte, 0, 64)
+	for _, n := range numbers {
+		buffer = binary.LittleEndian.AppendUint64(buffer, n)
+	}
+	return xxh3.Hash(buffer)
+}
+
+// Key identifies the file within an index.
+func (f *File) Key() uint64 { return xxh3.HashStringSeed(f.Path, uint64(f.Source)) }
+
+// A Gap is a part of a source that could not be read, whose pictures must not be
+// taken as deleted. An empty Prefix is the whole source.
+type Gap struct {
+	Source uint32
+	Prefix string
+	Why    string
+}
+
+// A Listing is the result of a Scan.
+type Listing struct {
+	Files    []File
+	Gaps     []Gap
+	Warnings []string
+	// Vectors is set if the user's own vectors describe the pictures.
+	Vectors bool
+	// TextUnknown is set if a table could not be reached.
+	TextUnknown bool
+}
+
+// IsFile reports a name that is a picture's or a container's, not a folder's.
+func IsFile(name string) bool { return isMedia(name) || formOf(name) != Plain }

@@ -1,0 +1,155 @@
+package source
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strings"
+
+	"github.com/andybalholm/brotli"
+	"github.com/klauspost/compress/gzip"
+	"github.com/nlnwa/gowarc/v3"
+
+	"github.com/espalier/espalier/features"
+	"github.com/espalier/espalier/features/page"
+)
+
+// maxCaptureBytes bounds one picture of a WARC file, once unpacked.
+const maxCaptureBytes = 256 << 20
+
+// A capture is one successful response in a WARC file.
+type capture struct {
+	url, contentType string
+	offset           int64
+	body             *bufio.Reader
+}
+
+// walkWARC visits the captures from an offset on.
+func walkWARC(ctx context.Context, location string, offset int64, visit func(capture) error) (err error) {
+	defer guard(&err)
+	file, err := gowarc.NewWarcFileReader(location, offset, gowarc.WithNoValidation(), gowarc.WithSkipParseBlock())
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	for ctx.Err() == nil {
+		record, err := file.Next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if c, ok := captureOf(record); ok {
+			err = visit(c)
+		}
+		if _ = record.Close(); err != nil {
+			return err
+		}
+	}
+	return ctx.Err()
+}
+
+func captureOf(record gowarc.Record) (c capture, ok bool) {
+	header, kind := record.WarcRecord.WarcHeader(), record.WarcRecord.Type()
+	c = capture{url: strings.Trim(header.Get(gowarc.WarcTargetURI), "<>"), contentType: header.Get(gowarc.ContentType), offset: record.Offset}
+	body, err := record.WarcRecord.Block().RawBytes()
+	if err != nil || kind != gowarc.Response && kind != gowarc.Resource {
+		return c, false
+	}
+	if kind == gowarc.Response {
+		// Crawlers often store the body decoded under the headers that came with
+		// it, so the headers only say what to look for.
+		raw := bufio.NewReader(body)
+		response, err := http.ReadResponse(raw, nil)
+		if err != nil || response.StatusCode != http.StatusOK {
+			return c, false
+		}
+		c.contentType, body = response.Header.Get("Content-Type"), raw
+		if head, _ := raw.Peek(16); len(response.TransferEncoding) > 0 && chunkSize.Match(head) {
+			body = response.Body
+		}
+		packed := bufio.NewReader(body)
+		if head, _ := packed.Peek(2); bytes.Equal(head, []byte{0x1f, 0x8b}) {
+			if body, err = gzip.NewReader(packed); err != nil {
+				return c, false
+			}
+		} else if body = packed; response.Header.Get("Content-Encoding") == "br" {
+			body = brotli.NewReader(packed)
+		}
+	}
+	c.body = bufio.NewReaderSize(io.LimitReader(body, maxCaptureBytes), features.SniffBytes)
+	return c, true
+}
+
+var chunkSize = regexp.MustCompile(`^[0-9a-fA-F]+[ ;]?.*\r\n`)
+
+// addressKey makes the spellings of one address the same.
+func addressKey(address string) string {
+	u, err := url.Parse(address)
+	if err != nil {
+		return address
+	}
+	return strings.ToLower(u.Host) + u.Path + "?" + u.RawQuery
+}
+
+func (c capture) isPicture() bool {
+	head, _ := c.body.Peek(features.SniffBytes)
+	format, _ := features.Sniff(head)
+	return format != ""
+}
+
+// expandWARC reads a file three times, so that records may come in any order:
+// for the addresses of its pictures, for the pages that show them, and for the pictures.
+func (r *Reader) expandWARC(ctx context.Context, local string, f *File, emit func(Item) error) error {
+	held, pages := map[string]bool{}, map[string]bool{}
+	_ = walkWARC(ctx, local, 0, func(c capture) error { // the last reading meets the same error
+		if c.isPicture() {
+			held[addressKey(c.url)] = true
+		}
+		return nil
+	})
+	var g gallery
+	_ = walkWARC(ctx, local, 0, func(c capture) error {
+		if len(held) == 0 {
+			return errStop
+		}
+		if !strings.Contains(c.contentType, "html") || pages[c.url] {
+			return nil
+		}
+		if p, err := page.Parse(c.body, c.contentType, c.url); err == nil {
+			pages[c.url] = true
+			g.note(sightings(p), PageRef{Offset: c.offset, URL: c.url}, 0, func(address string) (string, bool) {
+				return addressKey(address), held[addressKey(address)]
+			})
+		}
+		return nil
+	})
+	return walkWARC(ctx, local, 0, func(c capture) error {
+		key := addressKey(c.url)
+		if !held[key] || !c.isPicture() {
+			return nil
+		}
+		delete(held, key)
+		data, _ := io.ReadAll(c.body) // a capture that was cut short gives the part that is there
+		if g.leavesOut(key, int64(len(data))) {
+			return nil
+		}
+		it := Item{File: f, Member: c.url, Offset: c.offset, Size: int64(len(data)), Data: data}
+		if shown := g.shown[key]; shown != nil {
+			it.Picture, it.PageURL = shown.Picture, shown.URL
+			it.Page, _ = r.pages.get(local, shown.Offset, func() (p *page.Page, err error) {
+				_ = walkWARC(ctx, local, shown.Offset, func(c capture) error {
+					p, err = page.Parse(c.body, c.contentType, c.url)
+					return errStop
+				})
+				return p, err
+			})
+		}
+		return emit(it)
+	})
+}

@@ -1,0 +1,140 @@
+package index
+
+import (
+	"github.com/espalier/espalier/index/entity"
+)
+
+// A Query picks pictures. Its zero value is the first page of the whole collection.
+type Query struct {
+	// Text is what a person typed. No text is an error.
+	Text string
+	// Mode is "text" (words only), "visual" (the model only) or "both", the default.
+	Mode string
+	// In is the id of the node to stay within; the default is "root".
+	In string
+	// Where holds conditions on facets. Those on one field are alternatives;
+	// every field named must be satisfied.
+	Where []Condition
+	// From and To bound the date, each to its own precision and inclusive:
+	// To "1920" admits the last day of 1920.
+	From, To string
+	// Sort is "relevance" (the default; tree order when there is no text),
+	// "tree", "date" (oldest first) or "-date". Undated pictures come last.
+	Sort string
+	// Offset and Limit choose a page. The default limit is 100.
+	Offset, Limit int
+	// Stacked lists one picture for each stack of copies.
+	Stacked bool
+	// Group sorts the page into entities, as Entity says.
+	Group  bool
+	Entity entity.Options
+}
+
+// A Condition asks for a value of a facet, in any letter case, or with Not for its absence.
+type Condition struct {
+	Field, Value string
+	Not          bool
+}
+
+// A Selection names pictures to take away: those with the given IDs, those in
+// the given Nodes that match Query, or, when both lists are empty, all that
+// match Query. The query's order and page play no part.
+type Selection struct {
+	IDs, Nodes []string
+	Query      Query
+}
+
+// Results is one page of hits.
+type Results struct {
+	Total  int              `json:"total"`
+	Offset int              `json:"offset"`
+	Hits   []Item           `json:"hits"`
+	Groups []entity.Cluster `json:"groups"`
+	// Corrected is the text that was searched for when the typed one matched nothing.
+	Corrected string `json:"corrected,omitempty"`
+	// Hint says what to do about a search that found nothing.
+	Hint string `json:"hint,omitempty"`
+}
+
+// A Node is one level of the tree.
+type Node struct {
+	Card
+	// Path leads from the root to the node, both included.
+	Path []Crumb `json:"path"`
+	// Siblings are the children of the node's parent, itself among them.
+	Siblings []Crumb `json:"siblings"`
+	Children []Card  `json:"children"`
+	// Items are a leaf's pictures, or its hits. Query.Offset and Limit page them;
+	// with no limit they are all listed.
+	Items []Item `json:"items"`
+	// Corrected is as in Results.
+	Corrected string `json:"corrected,omitempty"`
+}
+
+// A Crumb names a node.
+type Crumb struct {
+	ID    string `json:"id"`
+	Label string `json:"label"`
+	Count int    `json:"count"`
+}
+
+// A Card shows a node from outside.
+type Card struct {
+	Crumb
+	// Hits counts the pictures that match the query: Count, if it has no text or filter.
+	Hits int `json:"hits"`
+	// Groups counts the node's children. A leaf has none.
+	Groups int `json:"groups"`
+	// Covers are the ids of up to nine pictures, best first, taken from the hits.
+	Covers []string `json:"covers"`
+}
+
+// Facets counts the hits of a query by value. Each field is counted as if the
+// query had no condition on it, so that its other values stay in view.
+type Facets struct {
+	Total  int      `json:"total"`
+	Fields []Facet  `json:"fields"`
+	Dates  []Period `json:"dates"`
+	// Undated counts the hits that are in no period.
+	Undated int `json:"undated"`
+}
+
+// A Facet is one field's commonest values.
+type Facet struct {
+	Field  string  `json:"field"`
+	Values []Count `json:"values"`
+	More   bool    `json:"more"`
+}
+
+// A Count is a value, or a suggested word, and how many pictures have it.
+type Count struct {
+	Value string `json:"value"`
+	Count int    `json:"count"`
+}
+
+// A Period is one bar of the date histogram. From and To suit a Query.
+type Period struct {
+	From  string `json:"from"`
+	To    string `json:"to"`
+	Count int    `json:"count"`
+}
+
+// Duplicates is one page of the stacks of copies, largest stack first.
+type Duplicates struct {
+	Total  int     `json:"total"`
+	Stacks []Stack `json:"stacks"`
+}
+
+// A Stack holds copies of one picture, the largest first.
+type Stack struct {
+	Count int `json:"count"`
+	// Exact is set when all the files are the same, byte for byte.
+	Exact bool   `json:"exact"`
+	Items []Item `json:"items"`
+}
+
+// A Skip is something that a build left out.
+type Skip struct {
+	Source string `json:"source"`
+	Reason string `json:"reason"`
+}
