@@ -116,7 +116,7 @@ func (d *Decoder) Decode(ctx context.Context, in Input, yield func(Picture) erro
 func (d *Decoder) Render(ctx context.Context, in Input, frame int, seconds float64, side int) (rendered []byte, err error) {
 	j := job{Decoder: d, in: in, side: side, only: frame, seconds: seconds}
 	j.yield = func(_ Picture, s sheet) error {
-		rendered = encode(s.render(fit(s.size, side)), 88)
+		rendered = encode(s.render(fit(s.size, side)), min(88, 66+side/40)) // small ones come by the hundred
 		return nil
 	}
 	if err = j.run(ctx); err == nil && rendered == nil {

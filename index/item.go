@@ -50,6 +50,8 @@ type Detail struct {
 	Context    string             `json:"context,omitempty"` // the text round it on that page
 	Concepts   []string           `json:"concepts"`
 	Warning    string             `json:"warning,omitempty"` // what was wrong with the file
+	// Unavailable says why the original cannot be shown just now.
+	Unavailable string `json:"unavailable,omitempty"`
 	// Trail leads from the root to its leaf, where it is number Position, from 0.
 	Trail    []Crumb `json:"trail"`
 	Position int     `json:"position"`
@@ -81,8 +83,6 @@ type Info struct {
 	Depth      int       `json:"depth"`
 	Dimensions int       `json:"dimensions"` // of the tree's vectors
 	Segments   int       `json:"segments"`
-	Bytes      int64     `json:"bytes"`
-	ThumbBytes int64     `json:"thumb_bytes"` // the part of Bytes that is thumbnails
 
 	Fanout     int     `json:"fanout"`
 	LeafSize   int     `json:"leaf_size"`

@@ -6,7 +6,7 @@ import (
 
 // A Query picks pictures. Its zero value is the first page of the whole collection.
 type Query struct {
-	// Text is what a person typed. No text is an error.
+	// Text is what a person typed. Whatever it holds, it is never an error.
 	Text string
 	// Mode is "text" (words only), "visual" (the model only) or "both", the default.
 	Mode string
@@ -25,6 +25,8 @@ type Query struct {
 	Offset, Limit int
 	// Stacked lists one picture for each stack of copies.
 	Stacked bool
+	// Deep gives a node's children their own children too.
+	Deep bool
 	// Group sorts the page into entities, as Entity says.
 	Group  bool
 	Entity entity.Options
@@ -87,6 +89,8 @@ type Card struct {
 	Groups int `json:"groups"`
 	// Covers are the ids of up to nine pictures, best first, taken from the hits.
 	Covers []string `json:"covers"`
+	// Children is set under Query.Deep.
+	Children []Card `json:"children,omitempty"`
 }
 
 // Facets counts the hits of a query by value. Each field is counted as if the

@@ -18,7 +18,8 @@ type Neighbour struct {
 // Nearest returns about the k rows nearest to q, nearest first. It follows the
 // most promising branches level by level, and measures the rows of the best
 // leaves exactly: some 15 times the square root of their number. Vectors
-// returns the rows at a range of positions.
+// returns the rows at a range of positions. A q shorter than they are is compared
+// with their first columns.
 func (t *Tree) Nearest(q []float32, k int, vectors func(start, end int) balance.Matrix) []Neighbour {
 	if k < 1 {
 		return nil
@@ -69,7 +70,7 @@ func (t *Tree) promising(q []float32, budget int) []prospect {
 				next = append(next, p)
 			}
 			for c := n.First; c < n.First+n.Children; c++ {
-				next = append(next, prospect{c, kernel.Squared(q, t.Centroids[int(c)*len(q):])})
+				next = append(next, prospect{c, kernel.Squared(q, t.centroid(int(c)))})
 				inner = inner || t.Nodes[c].Children > 0
 			}
 		}

@@ -46,7 +46,7 @@ func (k Known) dir(cache string) string {
 
 // List returns the models with short names, then the others in the cache.
 func List(cache string) []Known {
-	list := slices.Clone(catalogue)
+	list, cache := slices.Clone(catalogue), cacheOrDefault(cache)
 	cached, _ := os.ReadDir(filepath.Join(cache, "models"))
 	for _, e := range cached {
 		k := Known{Repository: strings.Replace(e.Name(), "--", "/", 1)}

@@ -49,8 +49,10 @@ func (o Options) downloading(file string) func(done, total int64) {
 	}
 }
 
-// DefaultCacheDir returns the folder that an empty Options.CacheDir means.
-func DefaultCacheDir() string {
+func cacheOrDefault(dir string) string {
+	if dir != "" {
+		return dir
+	}
 	dir, err := os.UserCacheDir()
 	if err != nil {
 		dir = os.TempDir()
@@ -77,9 +79,7 @@ func Open(ctx context.Context, name string, opts Options) (*Model, error) {
 	if !ort.Supported {
 		return nil, errors.New("this binary was built without model support: install the standard one, or build without the tag nomodels")
 	}
-	if opts.CacheDir == "" {
-		opts.CacheDir = DefaultCacheDir()
-	}
+	opts.CacheDir = cacheOrDefault(opts.CacheDir)
 	kind, number, _ := strings.Cut(strings.ToLower(opts.Device), ":")
 	device, _ := strconv.Atoi(number)
 	provider, known := map[string]string{"": "", "cpu": "", "cuda": "CUDA", "coreml": "CoreML", "directml": "DML"}[kind]

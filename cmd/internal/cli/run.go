@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/espalier/espalier/index"
 	"github.com/espalier/espalier/internal/version"
 )
 
@@ -60,7 +61,7 @@ func Run(ctx context.Context, root *cobra.Command, args []string) int {
 	}
 	fmt.Fprintf(stderr, "%s: %s\n", root.Name(), escape(err.Error(), "\n\t"))
 	switch {
-	case !started || errors.As(err, new(usageError)):
+	case !started || errors.As(err, new(usageError)) || errors.Is(err, index.ErrInvalid):
 		fmt.Fprintf(stderr, "Run '%s --help' for usage.\n", cmd.CommandPath())
 		return 2
 	case errors.Is(err, ErrSkipped):

@@ -67,18 +67,15 @@ func (a *arranger) writePictures(w *blockfile.Writer) {
 	}
 	blockfile.PutColumn(w, "docs", docs)
 
-	stackOf, copies := make([]uint32, n), make([]uint64, (n+63)/64)
+	stackOf := make([]uint32, n)
 	blockfile.PutBlobs(w, "stacks", len(a.stacks), func(number int) []byte {
 		members := make([]uint32, len(a.stacks[number]))
 		for rank, i := range a.stacks[number] {
-			if members[rank], stackOf[positions[i]] = positions[i], uint32(number+1); rank > 0 {
-				copies[positions[i]/64] |= 1 << (positions[i] % 64)
-			}
+			members[rank], stackOf[positions[i]] = positions[i], uint32(number+1)
 		}
 		return blockfile.AsBytes(members)
 	})
 	blockfile.PutColumn(w, "stack-of", stackOf)
-	blockfile.PutColumn(w, "copies", copies)
 }
 
 // writeVectors copies the matrix in tree order, a window at a time. Within each,

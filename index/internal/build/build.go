@@ -111,11 +111,8 @@ func Run(ctx context.Context, o Options) (Report, error) {
 
 // configure reads the manifest as it stands, and starts the next from it.
 func (b *builder) configure() (*manifest.Manifest, error) {
-	current, err := manifest.Read(b.Dir)
-	if kept := latestCopy(b.Dir); err != nil && kept != nil && (errors.Is(err, blockfile.ErrDamaged) || errors.Is(err, manifest.ErrNoIndex)) {
-		if !b.Repair {
-			return nil, &blockfile.Damage{Path: filepath.Join(b.Dir, manifest.Name), What: "it is missing or not as it was written"}
-		}
+	current, err := ReadManifest(b.Dir)
+	if kept := latestCopy(b.Dir); b.Repair && kept != nil && errors.Is(err, blockfile.ErrDamaged) {
 		current, err = kept, nil
 	}
 	if errors.Is(err, manifest.ErrNoIndex) && len(b.Sources) > 0 {

@@ -48,6 +48,15 @@ func CheckOwn(dir string) error {
 	return nil
 }
 
+// ReadManifest is manifest.Read, but takes a lost manifest for damage, not for no index.
+func ReadManifest(dir string) (*manifest.Manifest, error) {
+	m, err := manifest.Read(dir)
+	if errors.Is(err, manifest.ErrNoIndex) && latestCopy(dir) != nil {
+		return nil, &blockfile.Damage{Path: filepath.Join(dir, manifest.Name), What: "it is missing"}
+	}
+	return m, err
+}
+
 // latestCopy returns the newest manifest kept in a generation's folder, or nil.
 func latestCopy(dir string) *manifest.Manifest {
 	entries, _ := os.ReadDir(filepath.Join(dir, manifest.Generations))

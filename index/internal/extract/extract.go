@@ -68,7 +68,7 @@ func New(s *manifest.Settings, ownVectors bool, t Tools) (*Extractor, error) {
 		if err != nil {
 			return nil, err
 		}
-		if x.Recipe.Pixels.Model = info.ID; s.Vocabulary != nil {
+		if x.Recipe.Pixels.Model, x.Recipe.Pixels.Describes = info.ID, info.Text; s.Vocabulary != nil {
 			x.Recipe.Pixels.Vocabulary = xxh3.HashString(strings.Join(s.Vocabulary, "\n"))
 		}
 		if !ownVectors {

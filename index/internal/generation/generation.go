@@ -82,10 +82,9 @@ type Generation struct {
 	Signatures blockfile.Column[stack.Signature]
 	Facets     blockfile.Blobs
 	// StackOf has 0, or 1 more than the picture's place in Stacks, which lists
-	// positions, the best copy first. Copies has a bit for each of the others.
+	// positions, the best copy first.
 	StackOf blockfile.Column[uint32]
 	Stacks  blockfile.Blobs
-	Copies  blockfile.Column[uint64]
 	// ByID lists positions in order of id, and Docs the position of each of Bleve's documents.
 	ByID, Docs blockfile.Column[uint32]
 	RetiredIDs blockfile.Column[uint64]
@@ -153,7 +152,7 @@ func (g *Generation) bind() {
 	g.Identities, g.Entries = blockfile.ColumnOf[Identity](f, "identities"), blockfile.ColumnOf[Entry](f, "entries")
 	g.Vectors, g.Signatures = blockfile.ColumnOf[uint16](f, "vectors"), blockfile.ColumnOf[stack.Signature](f, "signatures")
 	g.Facets, g.Labels, g.Stacks = blockfile.BlobsOf(f, "facets"), blockfile.BlobsOf(f, "labels"), blockfile.BlobsOf(f, "stacks")
-	g.StackOf, g.Copies = blockfile.ColumnOf[uint32](f, "stack-of"), blockfile.ColumnOf[uint64](f, "copies")
+	g.StackOf = blockfile.ColumnOf[uint32](f, "stack-of")
 	g.ByID, g.Docs, g.RetiredIDs = blockfile.ColumnOf[uint32](f, "by-id"), blockfile.ColumnOf[uint32](f, "docs"), blockfile.ColumnOf[uint64](f, "retired-ids")
 	g.Live, g.Skips = blockfile.ColumnOf[segment.Ref](f, "live"), blockfile.ColumnOf[segment.Ref](f, "skips")
 	g.Nodes, g.Centroids = blockfile.ColumnOf[tree.Node](f, "nodes"), blockfile.ColumnOf[float32](f, "centroids")

@@ -118,7 +118,7 @@ func Read(hits []Hit, r Reading) *Table {
 	return t
 }
 
-var P = map[string]float32{}
+var P = map[string]float32{"base": 0.035, "block": 1, "common": 0.5, "idf": 0.2, "k": 120, "large": 0.06, "lead": 15, "mean": 0.25, "meta": 0.9, "near": 0.05, "own": 50, "path": 0.3, "phrase": 0.3, "single": 0.43, "small": 0.22, "third": 1.05, "title": 2, "sense": 0.2, "lp": 1.5, "expand": 0.3, "grain": 1.4, "look": 3}
 
 func (t *Table) readPassage(vector *[]Entry, hit int, p passage) {
 	from := len(t.words)

@@ -38,6 +38,8 @@ type Pixels struct {
 	Model      string `json:"model"`      // its id
 	Vocabulary uint64 `json:"vocabulary"` // a hash of the user's own
 	OwnVectors bool   `json:"own_vectors"`
+	// Describes is set for a model that also reads text.
+	Describes bool `json:"describes"`
 }
 
 // Described reports whether looks are built-in descriptors, not vectors.

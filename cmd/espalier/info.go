@@ -1,0 +1,58 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"github.com/espalier/espalier/cmd/internal/cli"
+	"github.com/espalier/espalier/index"
+)
+
+func init() { register(newInfoCommand) }
+
+func newInfoCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "info",
+		Short:   "Describe an index",
+		Example: "  espalier info --index archive",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return cli.WithIndex(cmd, func(x *index.Index) error {
+				info, err := x.Info()
+				if err != nil {
+					return err
+				}
+				usage, err := x.DiskUsage()
+				if err != nil {
+					return err
+				}
+				return cli.Print(cmd, struct {
+					index.Info
+					index.DiskUsage
+				}{info, usage}, func(w io.Writer) { printInfo(w, info, usage) })
+			})
+		},
+	}
+}
+
+func printInfo(w io.Writer, i index.Info, usage index.DiskUsage) {
+	fmt.Fprintf(w, "Index\t%s (format %d, generation %d)\n", cli.Text(i.Dir), i.Format, i.Generation)
+	for _, source := range i.Sources {
+		fmt.Fprintf(w, "Source\t%s\n", cli.Text(source))
+	}
+	fmt.Fprintf(w, "Holds\t%s, %s of copies; %d skipped\n", cli.Count(i.Items, "picture"), cli.Count(i.Stacks, "stack"), i.Skipped)
+	fmt.Fprintf(w, "Tree\t%s, %s, %d dimensions\n", cli.Count(i.Depth, "level"), cli.Count(i.Nodes, "node"), i.Dimensions)
+	fmt.Fprintf(w, "Size\t%s, of which thumbnails %s\n", humanize.Bytes(uint64(usage.Bytes)), humanize.Bytes(uint64(usage.ThumbBytes)))
+	fmt.Fprintf(w, "Settings\t--fanout %d --leaf-size %d --balance %g --text-weight %g --seed %d --path-text=%t --thumb-size %d\n",
+		i.Fanout, i.LeafSize, i.Balance, i.TextWeight, i.Seed, i.PathText, i.ThumbSize)
+	fmt.Fprintf(w, "Model\t%s\nKnowledge base\t%s\n", cli.Text(cmp.Or(i.Model, "none")), cli.Text(cmp.Or(i.KB, "none")))
+	fmt.Fprintf(w, "Filters\t%s\n", cli.Text(strings.Join(i.Fields, ", ")))
+	if p := i.Progress; p != nil {
+		fmt.Fprintf(w, "Building\t%s: %d of %d\n", cli.Text(p.Stage), p.Done, p.Total)
+	}
+}

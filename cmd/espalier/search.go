@@ -1,0 +1,68 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/espalier/espalier/cmd/internal/cli"
+	"github.com/espalier/espalier/index"
+)
+
+func init() { register(newSearchCommand) }
+
+func newSearchCommand() *cobra.Command {
+	var filters filterFlags
+	q := &filters.query
+	cmd := &cobra.Command{
+		Use:   "search QUERY",
+		Short: "Search the pictures",
+		Long: `Search finds all the words of a query, in any form. It also takes "a phrase", prefix*,
+field:value, -word and OR. Put -- before a query that starts with a minus.`,
+		Example: `  espalier search "red panda"
+  espalier search jaguar --group
+  espalier search 'tag:bridge -night' --from 1920 --to 1929 --sort date`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, words []string) error {
+			if q.Text = strings.Join(words, " "); q.Limit < 1 {
+				return cli.Usagef("--limit must be above 0")
+			}
+			return filters.run(cmd, func(x *index.Index, q index.Query) error {
+				results, err := x.Search(cmd.Context(), q)
+				if err != nil {
+					return err
+				}
+				if results.Corrected != "" {
+					cli.Notef(cmd, "Nothing matches exactly. These are the hits for %q.", results.Corrected)
+				}
+				if results.Hint != "" {
+					cli.Notef(cmd, "%s", results.Hint)
+				}
+				return cli.Print(cmd, results, func(w io.Writer) { printResults(w, results) })
+			})
+		},
+	}
+	flags := cmd.Flags()
+	flags.IntVar(&q.Limit, "limit", index.DefaultLimit, "hits on the page")
+	flags.IntVar(&q.Offset, "offset", 0, "hits to pass over")
+	flags.StringVar(&q.In, "in", "root", "search within this `node`")
+	flags.StringVar(&q.Sort, "sort", "relevance", "relevance, tree, date or -date")
+	flags.BoolVar(&q.Stacked, "stacked", false, "list one picture of each stack of copies")
+	flags.BoolVar(&q.Group, "group", false, "group the page by entity")
+	addEntityFlags(cmd, &q.Entity)
+	filters.add(cmd)
+	return cmd
+}
+
+func printResults(w io.Writer, r index.Results) {
+	fmt.Fprintln(w, cli.Count(r.Total, "hit"))
+	if len(r.Groups) == 0 {
+		printItems(w, r.Hits)
+	}
+	printGroups(w, r.Groups, func(ids []string) {
+		printItems(w, slices.DeleteFunc(slices.Clone(r.Hits), func(it index.Item) bool { return !slices.Contains(ids, it.ID) }))
+	})
+}

@@ -1,0 +1,157 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/url"
+	"os"
+	"path"
+	"strings"
+	"time"
+
+	"github.com/pkg/browser"
+	"github.com/spf13/cobra"
+
+	"github.com/espalier/espalier/cmd/internal/cli"
+	"github.com/espalier/espalier/index"
+	"github.com/espalier/espalier/webui"
+)
+
+func init() { register(newServeCommand) }
+
+func newServeCommand() *cobra.Command {
+	var flags serveFlags
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Serve an index as it is",
+		Example: `  espalier serve --index archive
+  espalier serve --addr 0.0.0.0:8080 --token "$(openssl rand -hex 16)" --watch`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			dir, err := cli.IndexDir(cmd, nil)
+			if err != nil {
+				return err
+			}
+			return flags.run(cmd, dir, false, func(s *server) error {
+				s.announce(cmd, false)
+				return flags.keepCurrent(cmd, dir, index.BuildOptions{Models: cli.ModelOptions()})
+			})
+		},
+	}
+	flags.add(cmd)
+	return cmd
+}
+
+// serveFlags are the flags of every command that serves.
+type serveFlags struct {
+	web      webui.Options
+	addr     string
+	public   bool
+	watch    bool
+	interval time.Duration
+	mounts   map[string]string
+}
+
+func (f *serveFlags) add(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&f.addr, "addr", "127.0.0.1:8080", "where to listen; beyond loopback needs --token or --public")
+	flags.StringVar(&f.web.Token, "token", "", "a secret that visitors must have (default $ESPALIER_TOKEN)")
+	flags.BoolVar(&f.public, "public", false, "let anyone who can reach the address see everything")
+	flags.StringArrayVar(&f.web.Hosts, "allow-host", nil, "also answer to this host `name`, as behind a proxy")
+	flags.StringVar(&f.web.BasePath, "base-path", "", "serve under this `path`, such as /pictures")
+	flags.StringToStringVar(&f.mounts, "mount", nil, "read originals from a folder: `s3://bucket=/mnt/bucket`")
+	flags.BoolVar(&f.watch, "watch", false, "keep the index up to date with its sources")
+	flags.DurationVar(&f.interval, "watch-interval", 5*time.Second, "the least time between two looks at the sources")
+}
+
+// A server is listening.
+type server struct{ url string }
+
+func (s *server) announce(cmd *cobra.Command, openBrowser bool) {
+	_ = cli.Print(cmd, map[string]string{"url": s.url}, func(w io.Writer) { fmt.Fprintf(w, "Serving %s (Ctrl-C stops)\n", s.url) })
+	if openBrowser {
+		browser.Stdout, browser.Stderr = nil, nil
+		go func() { _ = browser.OpenURL(s.url) }() // with no browser, the address is still there
+	}
+}
+
+func (f *serveFlags) listen(cmd *cobra.Command) (net.Listener, *server, error) {
+	address, err := net.ResolveTCPAddr("tcp", f.addr)
+	if err != nil {
+		return nil, nil, cli.Usagef("--addr: %w", err)
+	}
+	f.web.Token, f.web.Public = cmp.Or(f.web.Token, os.Getenv("ESPALIER_TOKEN")), f.public
+	if !address.IP.IsLoopback() && f.web.Token == "" && !f.public {
+		return nil, nil, cli.Usagef("%s can be reached from other machines: give --token SECRET, or --public to let anyone in", f.addr)
+	}
+	listener, err := net.Listen("tcp", f.addr)
+	if err != nil && !cmd.Flags().Changed("addr") { // the usual port is taken
+		listener, err = net.Listen("tcp", "127.0.0.1:0")
+	}
+	if err != nil {
+		return nil, nil, fmt.Errorf("%w: choose another --addr", err)
+	}
+	link := url.URL{Scheme: "http", Host: listener.Addr().String(), Path: strings.TrimSuffix(path.Join("/", f.web.BasePath), "/") + "/"}
+	if bound := listener.Addr().(*net.TCPAddr); bound.IP.IsUnspecified() {
+		link.Host = fmt.Sprint("localhost:", bound.Port)
+	}
+	if f.web.Token != "" {
+		link.RawQuery = url.Values{"token": {f.web.Token}}.Encode()
+	}
+	return listener, &server{link.String()}, nil
+}
+
+// run serves dir until Ctrl-C, or until beside, which runs meanwhile, fails.
+func (f *serveFlags) run(cmd *cobra.Command, dir string, pending bool, beside func(*server) error) error {
+	listener, s, err := f.listen(cmd)
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	x, err := index.Open(dir, index.Options{Models: cli.ModelOptions(), Mounts: f.mounts, Pending: pending})
+	if err != nil {
+		return err
+	}
+	defer x.Close()
+	ctx, stop := context.WithCancel(cmd.Context())
+	served := make(chan error, 1)
+	go func() { served <- webui.Serve(ctx, listener, webui.Handler(x, f.web)) }()
+	if err = beside(s); err != nil {
+		stop()
+	}
+	defer stop()
+	return cmp.Or(<-served, err)
+}
+
+// keepCurrent builds again and again under --watch. It polls, since network shares
+// send no events, and rests ten times as long as a look took.
+func (f *serveFlags) keepCurrent(cmd *cobra.Command, dir string, opts index.BuildOptions) error {
+	said := ""
+	for rest := f.interval; f.watch; {
+		select {
+		case <-cmd.Context().Done():
+			return nil
+		case <-time.After(max(rest, 50*time.Millisecond)):
+		}
+		began := time.Now()
+		report, err := index.Build(cmd.Context(), dir, nil, index.BuildOptions{Threads: opts.Threads, Memory: opts.Memory, Models: opts.Models})
+		if rest = f.interval; report.Added+report.Removed+report.Moved+report.Updated > 0 {
+			cli.Summarise(cmd.ErrOrStderr(), index.Report{Items: report.Items, Added: report.Added, Removed: report.Removed, Moved: report.Moved, Updated: report.Updated})
+		} else {
+			rest = max(rest, min(10*time.Since(began), 10*time.Minute))
+		}
+		if err != nil && cmd.Context().Err() == nil && !errors.Is(err, index.ErrLocked) {
+			report.Warnings = []string{err.Error()}
+		}
+		if news := strings.Join(report.Warnings, "\n"); news != said {
+			if said = news; news != "" {
+				cli.Notef(cmd, "Warning: %s", news)
+			}
+		}
+	}
+	return nil
+}

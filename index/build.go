@@ -1,0 +1,200 @@
+package index
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/espalier/espalier/balance"
+	"github.com/espalier/espalier/features"
+	"github.com/espalier/espalier/features/model"
+	"github.com/espalier/espalier/index/internal/build"
+	"github.com/espalier/espalier/index/internal/manifest"
+	"github.com/espalier/espalier/index/internal/source"
+	"github.com/espalier/espalier/index/internal/space"
+	"github.com/espalier/espalier/tree"
+)
+
+// BuildOptions tunes Build. An index remembers its settings: a field that is zero
+// or nil means the remembered value, or else the default.
+type BuildOptions struct {
+	// The shape of the tree. Changing one makes a new tree without decoding.
+	Fanout, LeafSize    int
+	Balance, TextWeight *float64
+	Seed                *uint64
+
+	// PathText says whether the names of files and folders are text.
+	PathText *bool
+	// ThumbSize is the longer side of a thumbnail, and MaxFrames bounds a video's keyframes.
+	ThumbSize, MaxFrames int
+	// KB is a knowledge base's folder, Model a model's name or folder, and Vectors
+	// a .npy file or a folder of them. "none" turns each off.
+	KB, Model, Vectors string
+	// Vocabulary is what an image-text model tags. An empty list means the built-in one.
+	Vocabulary []string
+	// Suggestions are searches to offer on the first screen.
+	Suggestions []string
+
+	// Include and Exclude are patterns of paths. An empty list clears them.
+	Include, Exclude []string
+	// Key is the column of a table that names its pictures, or "path", "name" or
+	// "stem" to join on that alone. Columns names the column for a role: path,
+	// title, caption, tags, date, picture or vector. DateOrder is "dmy" or "mdy".
+	// "auto" returns each to its default.
+	Key, Encoding, DateOrder string
+	Columns                  map[string]string
+	// Root is the folder that the paths in the tables named now are relative to.
+	Root string
+
+	// The rest is for this run only.
+
+	// Forget lists sources to remove, with their pictures.
+	Forget []string
+	// Rebuild makes a new tree, Prune removes the pictures of sources that cannot
+	// be reached, and Repair redoes whatever is damaged.
+	Rebuild, Prune, Repair bool
+	// Threads is the number of cores, and Memory the bytes to work in. Zero means
+	// all cores, and no limit on the vectors.
+	Threads  int
+	Memory   int64
+	Models   model.Options
+	Progress func(Progress)
+	// Fleet is set by package fleet.
+	Fleet build.Fleet
+}
+
+// A Report counts the pictures of a build.
+type Report struct {
+	Dir     string `json:"index"`
+	Items   int    `json:"items"`
+	Added   int    `json:"added"`
+	Removed int    `json:"removed"`
+	Moved   int    `json:"moved"`
+	Updated int    `json:"updated"`
+	Decoded int    `json:"decoded"`
+	// Skipped counts all that the index leaves out, from this build or an earlier one.
+	Skipped int `json:"skipped"`
+	// Waiting counts the skipped files that each missing program would read.
+	Waiting  map[string]int `json:"waiting"`
+	Warnings []string       `json:"warnings"`
+	// Hint says how to turn a model on, for a collection that has little text.
+	Hint string `json:"hint,omitempty"`
+}
+
+// Build indexes sources in dir, or brings the index there up to date. New sources
+// add to those that it has. If it is interrupted at any moment, the index is as it
+// was, and the next Build goes on from the pictures that were finished.
+func Build(ctx context.Context, dir string, sources []string, opts BuildOptions) (Report, error) {
+	run := build.Options{
+		Dir: dir, Sources: sources, Forget: opts.Forget, Root: opts.Root, Configure: opts.configure, Models: opts.Models,
+		Rebuild: opts.Rebuild, Prune: opts.Prune, Repair: opts.Repair, Threads: opts.Threads, Memory: opts.Memory, Fleet: opts.Fleet,
+	}
+	if opts.Progress != nil {
+		run.Progress = func(s build.Status) { opts.Progress(progressOf(&s)) }
+	}
+	done, err := build.Run(ctx, run)
+	if err != nil {
+		return Report{}, withRemedy(err)
+	}
+	x, err := Open(dir, Options{})
+	if err != nil {
+		return Report{}, err
+	}
+	defer x.Close()
+	return answer(x, func(v *view) (Report, error) {
+		r := Report{
+			Dir: x.dir, Items: done.Items, Added: done.Added, Removed: done.Removed, Moved: done.Moved, Updated: done.Updated, Decoded: done.Decoded,
+			Skipped: v.Skips.Len(), Waiting: map[string]int{}, Warnings: append([]string{}, done.Warnings...), Hint: v.hint(),
+		}
+		for _, ref := range v.Skips.All() {
+			if program := v.Shelf.Record(ref).Needs; program != "" {
+				r.Waiting[program]++
+			}
+		}
+		return r, nil
+	})
+}
+
+func progressOf(s *build.Status) Progress {
+	return Progress{s.Stage, s.Done, s.Total, s.SecondsLeft, s.Bytes}
+}
+
+// Holds reports whether the index in dir has a source, or a folder above it as one.
+func Holds(dir, location string) bool {
+	m, err := manifest.Read(dir)
+	if err != nil {
+		return false
+	}
+	for location = build.Absolute(location); build.Find(m, location) < 0; location = filepath.Dir(location) {
+		if location == filepath.Dir(location) || source.IsRemote(location) {
+			return false
+		}
+	}
+	return true
+}
+
+func (o *BuildOptions) configure(s *manifest.Settings) error {
+	if s.Fanout == 0 {
+		s.Shape = manifest.Shape{Fanout: tree.DefaultFanout, LeafSize: tree.DefaultLeafSize, Balance: balance.DefaultBeta, TextWeight: space.DefaultTextWeight}
+		s.PathText, s.ThumbSize, s.MaxFrames = true, features.DefaultThumbSize, 12
+	}
+	s.Fanout, s.LeafSize = cmp.Or(o.Fanout, s.Fanout), cmp.Or(o.LeafSize, s.LeafSize)
+	s.ThumbSize, s.MaxFrames = cmp.Or(o.ThumbSize, s.ThumbSize), cmp.Or(o.MaxFrames, s.MaxFrames)
+	s.Balance, s.TextWeight = *cmp.Or(o.Balance, &s.Balance), *cmp.Or(o.TextWeight, &s.TextWeight)
+	s.Seed, s.PathText = *cmp.Or(o.Seed, &s.Seed), *cmp.Or(o.PathText, &s.PathText)
+	r := &s.Reading
+	setText(&s.KB, o.KB, "none", build.Absolute)
+	setText(&s.Model, o.Model, "none", model.Canonical)
+	setText(&r.Vectors, o.Vectors, "none", build.Absolute)
+	setText(&r.Key, o.Key, "auto", strings.TrimSpace)
+	setText(&r.Encoding, o.Encoding, "auto", strings.TrimSpace)
+	setText(&r.DateOrder, o.DateOrder, "auto", strings.ToLower)
+	setList(&s.Vocabulary, o.Vocabulary)
+	setList(&s.Suggestions, o.Suggestions)
+	setList(&r.Include, o.Include)
+	setList(&r.Exclude, o.Exclude)
+	columns := map[string]string{}
+	maps.Copy(columns, r.Columns)
+	maps.Copy(columns, o.Columns)
+	maps.DeleteFunc(columns, func(_, name string) bool { return name == "auto" })
+	if r.Columns = nil; len(columns) > 0 {
+		r.Columns = columns
+	}
+	for _, check := range []struct {
+		ok   bool
+		rule string
+	}{
+		{s.Fanout >= 2 && s.Fanout <= 1000, "the fan-out must be from 2 to 1,000"},
+		{s.LeafSize >= 1 && s.LeafSize <= 100_000, "the leaf size must be from 1 to 100,000"},
+		{s.Balance >= 0 && s.Balance <= 1, "the balance must be from 0 to 1"},
+		{s.TextWeight >= 0 && s.TextWeight <= 1, "the text weight must be from 0 to 1"},
+		{s.ThumbSize >= 16 && s.ThumbSize <= 2048, "the thumbnail size must be from 16 to 2,048"},
+		{s.MaxFrames >= 1 && s.MaxFrames <= 1000, "the number of keyframes must be from 1 to 1,000"},
+		{o.Threads >= 0, "the number of threads must not be negative"},
+		{slices.Contains([]string{"", "dmy", "mdy"}, r.DateOrder), "the date order must be dmy or mdy"},
+		{!slices.ContainsFunc(slices.Collect(maps.Keys(columns)), func(role string) bool { return !slices.Contains(source.Roles(), role) }),
+			"a column's role must be one of " + strings.Join(source.Roles(), ", ")},
+	} {
+		if !check.ok {
+			return kindError{ErrInvalid, check.rule}
+		}
+	}
+	return nil
+}
+
+func setText[T ~string](setting *T, given, off string, canonical func(string) string) {
+	if given == off {
+		*setting = ""
+	} else if given != "" {
+		*setting = T(canonical(given))
+	}
+}
+
+func setList(setting *[]string, given []string) {
+	if given != nil {
+		*setting = append([]string(nil), slices.DeleteFunc(slices.Clone(given), func(s string) bool { return s == "" })...)
+	}
+}

@@ -1,0 +1,230 @@
+// Package index is a collection of pictures on disk. Build makes one or brings it
+// up to date; Open browses and searches it, also while it is being built again.
+package index
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+
+	"github.com/espalier/espalier/features"
+	"github.com/espalier/espalier/features/concept"
+	"github.com/espalier/espalier/features/model"
+	"github.com/espalier/espalier/index/internal/build"
+	"github.com/espalier/espalier/index/internal/generation"
+	"github.com/espalier/espalier/index/internal/manifest"
+	"github.com/espalier/espalier/index/internal/source"
+	"github.com/espalier/espalier/internal/blockfile"
+)
+
+// The kinds of error that a caller may want to tell apart, with errors.Is.
+var (
+	ErrNotFound    = errors.New("not found")
+	ErrInvalid     = errors.New("invalid request")
+	ErrNotBuilt    = errors.New("not built yet")
+	ErrUnreachable = errors.New("the original cannot be reached")
+	ErrDamaged     = blockfile.ErrDamaged
+	ErrLocked      = build.ErrLocked
+)
+
+// kindError has its own text, and is one of the kinds above.
+type kindError struct {
+	kind error
+	text string
+}
+
+func (e kindError) Error() string { return e.text }
+func (e kindError) Unwrap() error { return e.kind }
+
+func errorf(kind error, format string, args ...any) error {
+	return kindError{kind, fmt.Sprintf(format, args...)}
+}
+
+func withRemedy(err error) error {
+	if errors.Is(err, ErrDamaged) {
+		return fmt.Errorf("%w: run `espalier verify --repair`", err)
+	}
+	return err
+}
+
+// Options tunes Open. The zero value is a good choice.
+type Options struct {
+	// Models says where the index's model, if it has one, is found. It is never downloaded.
+	Models model.Options
+	// Mounts maps the start of a source's location, such as s3://bucket, to a
+	// folder where its originals can be read.
+	Mounts map[string]string
+	// Pending lets Open succeed before the first build has made the index.
+	Pending bool
+}
+
+// An Index answers from the latest generation, and moves to a newer one as soon
+// as a build has made it. It is safe for concurrent use.
+type Index struct {
+	dir     string
+	opts    Options
+	decoder func() *features.Decoder
+
+	mu       sync.Mutex
+	seen     os.FileInfo // the manifest's file
+	manifest *manifest.Manifest
+	current  *view // nil before the first generation
+	closed   bool
+}
+
+// A view is one generation, which stays open until its last user is done.
+type view struct {
+	*generation.Generation
+	x       *Index
+	users   atomic.Int64
+	sources map[uint32]source.Source
+	cache   cache
+	kb      lazy[*concept.KB]
+	model   lazy[*model.Model]
+}
+
+// lazy opens something on first use, and tries again after a failure.
+type lazy[T comparable] struct {
+	mu    sync.Mutex
+	value T
+}
+
+func (l *lazy[T]) get(open func() (T, error)) (_ T, err error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.value == *new(T) {
+		l.value, err = open()
+	}
+	return l.value, err
+}
+
+// Open opens the index in dir. It takes the same time at any size.
+func Open(dir string, opts Options) (*Index, error) {
+	x := &Index{dir: build.Absolute(dir), opts: opts, manifest: new(manifest.Manifest)}
+	x.decoder = sync.OnceValue(func() *features.Decoder { return features.NewDecoder(features.Options{}) })
+	x.opts.Models.Offline = true
+	if err := x.refresh(); err != nil && !(opts.Pending && errors.Is(err, manifest.ErrNoIndex)) {
+		return nil, withRemedy(err)
+	}
+	return x, nil
+}
+
+// refresh follows the manifest. The caller holds the lock.
+func (x *Index) refresh() (err error) {
+	// A build may sweep a generation away between the reading of a manifest and its pin.
+	for range 3 {
+		info, _ := os.Stat(filepath.Join(x.dir, manifest.Name))
+		if info != nil && x.seen != nil && os.SameFile(info, x.seen) && info.ModTime().Equal(x.seen.ModTime()) && info.Size() == x.seen.Size() {
+			return nil
+		}
+		var m *manifest.Manifest
+		if m, err = build.ReadManifest(x.dir); err != nil {
+			return err
+		}
+		var next *view
+		if m.Generation > 0 {
+			next = &view{x: x, sources: map[uint32]source.Source{}}
+			if next.Generation, err = generation.Open(x.dir, m); err != nil {
+				continue
+			}
+			for _, s := range m.SourceList() {
+				next.sources[s.ID] = s
+			}
+			next.users.Store(1)
+		}
+		x.current.release()
+		x.seen, x.manifest, x.current = info, m, next
+		return nil
+	}
+	return err
+}
+
+func (v *view) release() {
+	if v == nil || v.users.Add(-1) > 0 {
+		return
+	}
+	if v.kb.value != nil {
+		_ = v.kb.value.Close()
+	}
+	if v.model.value != nil {
+		v.model.value.Close()
+	}
+	v.Close()
+}
+
+// Close releases the index once the calls under way have returned.
+func (x *Index) Close() error {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	x.current.release()
+	x.current, x.closed = nil, true
+	return nil
+}
+
+// acquire returns the latest manifest, and its view if it has one.
+func (x *Index) acquire() (*manifest.Manifest, *view, error) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if x.closed {
+		return nil, nil, os.ErrClosed
+	}
+	// What is open goes on serving if what should replace it cannot be read.
+	if err := x.refresh(); err != nil && x.current == nil && !errors.Is(err, manifest.ErrNoIndex) {
+		return nil, nil, withRemedy(err)
+	}
+	if x.current != nil {
+		x.current.users.Add(1)
+	}
+	return x.manifest, x.current, nil
+}
+
+// answer runs a query on one generation, and turns damage into an error.
+func answer[T any](x *Index, query func(v *view) (T, error)) (result T, err error) {
+	_, v, err := x.acquire()
+	if err != nil {
+		return result, err
+	} else if v == nil {
+		return result, errorf(ErrNotBuilt, "the first build of %s has not finished: wait for it, or run `espalier build` to resume it", x.dir)
+	}
+	defer v.release()
+	err = blockfile.Guard(func() (err error) {
+		result, err = query(v)
+		return err
+	})
+	return result, withRemedy(err)
+}
+
+// knowledge returns the index's knowledge base, or nil. Concepts are stored in
+// the index, so without it only their expansion is lost.
+func (v *view) knowledge() *concept.KB {
+	kb, _ := v.kb.get(func() (*concept.KB, error) {
+		if v.Manifest.Settings.KB == "" {
+			return nil, nil
+		}
+		kb, err := concept.Open(string(v.Manifest.Settings.KB))
+		if err == nil && kb.Info().ID != v.Manifest.Recipe.Words.KB {
+			return nil, kb.Close()
+		}
+		return kb, err
+	})
+	return kb
+}
+
+// network returns the index's model, which must have one.
+func (v *view) network() (*model.Model, error) {
+	return v.model.get(func() (*model.Model, error) {
+		m, err := model.Open(context.Background(), string(v.Manifest.Settings.Model), v.x.opts.Models)
+		if err != nil {
+			return nil, err
+		}
+		if info, err := m.Info(); err != nil || info.ID != v.Manifest.Recipe.Pixels.Model {
+			m.Close()
+			return nil, fmt.Errorf("the model %s has changed since the index was built: run `espalier build`", v.Manifest.Settings.Model)
+		}
+		return m, nil
+	})
+}

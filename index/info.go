@@ -1,0 +1,113 @@
+package index
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/espalier/espalier/features/model"
+	"github.com/espalier/espalier/index/internal/build"
+	"github.com/espalier/espalier/index/internal/generation"
+	"github.com/espalier/espalier/index/internal/segment"
+	"github.com/espalier/espalier/internal/blockfile"
+)
+
+// Info describes the index, and any build of it that is running.
+func (x *Index) Info() (Info, error) {
+	m, v, err := x.acquire()
+	if err != nil {
+		return Info{}, err
+	}
+	defer v.release()
+	s := &m.Settings
+	info := Info{
+		Dir: x.dir, Format: m.Format, Sources: []string{}, Generation: m.Generation, Built: m.Built, Segments: len(m.Segments),
+		Fanout: s.Fanout, LeafSize: s.LeafSize, Balance: s.Balance, Seed: s.Seed, TextWeight: s.TextWeight, PathText: s.PathText,
+		ThumbSize: s.ThumbSize, KB: string(s.KB), Model: string(s.Model), Visual: m.Recipe.Pixels.Describes,
+		Fields: []string{}, Suggestions: append([]string{}, s.Suggestions...),
+	}
+	for _, src := range slices.Backward(m.Sources) {
+		info.Name, info.Sources = filepath.Base(string(src.Root)), slices.Insert(info.Sources, 0, string(src.Location))
+	}
+	if status := build.ReadStatus(x.dir); status != nil {
+		info.Progress = new(progressOf(status))
+	}
+	if v == nil {
+		return info, nil
+	}
+	info.Items, info.Skipped, info.Stacks, info.Nodes = v.Len(), v.Skips.Len(), v.Stacks.Len(), v.Nodes.Len()
+	info.Dimensions, info.Hint, info.Fields = v.Meta.Dims, v.hint(), slices.Clone(v.Meta.Fields)
+	if len(info.Suggestions) == 0 {
+		info.Suggestions = append(info.Suggestions, v.Meta.Suggestions[:min(len(v.Meta.Suggestions), 5)]...)
+	}
+	err = blockfile.Guard(func() error {
+		info.Depth = v.shape().Depth()
+		for _, n := range v.Nodes.All() {
+			if n.Children == 0 {
+				info.Leaves++
+			}
+		}
+		return nil
+	})
+	return info, withRemedy(err)
+}
+
+func (v *view) hint() string {
+	if v.Manifest.Settings.Model != "" || v.Meta.Captioned >= 0.5 || v.Len() == 0 {
+		return ""
+	}
+	return model.Hint()
+}
+
+// Skipped lists what builds left out, from offset on. A limit of 0 means all.
+func (x *Index) Skipped(offset, limit int) ([]Skip, error) {
+	return answer(x, func(v *view) ([]Skip, error) {
+		from, to, err := pageOf(v.Skips.Len(), offset, limit, v.Skips.Len())
+		skips := []Skip{}
+		for _, ref := range v.Skips.Slice(from, to) {
+			record := v.Shelf.Record(ref)
+			skips = append(skips, Skip{v.location(v.Shelf.Key(ref).Source, record), record.Reason})
+		}
+		return skips, err
+	})
+}
+
+// pageOf returns the part of a list of n that a page covers.
+func pageOf(n, offset, limit, usual int) (from, to int, err error) {
+	if offset < 0 || limit < 0 {
+		return 0, 0, errorf(ErrInvalid, "the offset and the limit must not be negative")
+	}
+	if from = min(offset, n); limit == 0 {
+		limit = usual
+	}
+	return from, from + min(limit, n-from), nil
+}
+
+// DiskUsage is the size of the current generation and its segments.
+type DiskUsage struct {
+	Bytes      int64 `json:"bytes"`
+	ThumbBytes int64 `json:"thumb_bytes"` // the part of Bytes that is thumbnails
+}
+
+// DiskUsage opens every segment to measure it.
+func (x *Index) DiskUsage() (DiskUsage, error) {
+	usage, err := answer(x, func(v *view) (u DiskUsage, err error) {
+		files, _ := filepath.Glob(filepath.Join(v.SearchDir(), "store", "*"))
+		files = append(files, filepath.Join(filepath.Dir(v.SearchDir()), generation.Columns))
+		for _, number := range v.Manifest.Segments {
+			s, _ := v.Shelf.At(segment.Ref{Segment: number})
+			files, u.ThumbBytes = append(files, v.Shelf.Path(number)), u.ThumbBytes+s.Section("thumbs").Len()
+		}
+		for _, file := range files {
+			if info, err := os.Stat(file); err == nil {
+				u.Bytes += info.Size()
+			}
+		}
+		return u, nil
+	})
+	if errors.Is(err, ErrNotBuilt) {
+		err = nil
+	}
+	return usage, err
+}

@@ -1,0 +1,111 @@
+package index
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/espalier/espalier/index/internal/build"
+	"github.com/espalier/espalier/index/internal/generation"
+	"github.com/espalier/espalier/index/internal/manifest"
+	"github.com/espalier/espalier/index/internal/segment"
+	"github.com/espalier/espalier/internal/blockfile"
+	"github.com/espalier/espalier/internal/parallel"
+)
+
+// Verify checks every checksum and invariant of the index in dir, and returns a
+// line for each thing that is wrong. BuildOptions.Repair mends them.
+func Verify(ctx context.Context, dir string) (problems []string, err error) {
+	problems = []string{}
+	m, err := build.ReadManifest(dir)
+	if errors.Is(err, ErrDamaged) {
+		return append(problems, err.Error()), nil
+	} else if err != nil || m.Generation == 0 {
+		return problems, err
+	}
+	g, unopened := generation.Open(dir, m) // first, as its pin holds the segments
+	found, shelf := make([]error, len(m.Segments)), &segment.Shelf{Dir: filepath.Join(dir, manifest.Segments)}
+	defer shelf.Close()
+	err = parallel.For(ctx, 0, len(m.Segments), func(_, i int) error {
+		var s *segment.Segment
+		if s, found[i] = shelf.Open(m.Segments[i]); s != nil {
+			found[i] = s.Verify()
+		}
+		return nil
+	})
+	if found = append(found, unopened); g != nil {
+		defer g.Close()
+		g.Shelf = shelf
+		if found = append(found, g.File.Verify(), g.CheckSearch()); errors.Join(found...) == nil && err == nil {
+			found = append(found, blockfile.Guard(func() error { return errors.Join(checkTree(g), checkPictures(g)) }))
+		}
+	}
+	for _, problem := range found {
+		if problem != nil {
+			problems = append(problems, problem.Error())
+		}
+	}
+	return problems, err
+}
+
+func checkTree(g *generation.Generation) error {
+	t, shape := g.Tree(), g.Manifest.Settings.Shape
+	deepest := 1
+	for holds := shape.LeafSize; holds < g.Len(); holds *= shape.Fanout {
+		deepest++
+	}
+	if t.Nodes[0].Len() != g.Len() || t.Depth() > deepest || g.Labels.Len() != len(t.Nodes) {
+		return errors.New("the tree does not hold all the pictures, lacks labels or is too deep")
+	}
+	for i, n := range t.Nodes {
+		next := n.Start
+		for _, c := range t.Nodes[n.First:][:n.Children] {
+			if c.Start != next || int(c.Parent) != i || c.Len() < 1 {
+				return fmt.Errorf("the children of node %s overlap, or one is empty", nodeID(n))
+			}
+			next = c.End
+		}
+		if n.Children > 0 && next != n.End || int(n.Children) > shape.Fanout || n.Children == 0 && n.Len() > shape.LeafSize {
+			return fmt.Errorf("node %s is too large, or its children do not fill it", nodeID(n))
+		}
+		if slices.ContainsFunc(n.Covers[:n.NumCovers], func(c uint32) bool { return c < n.Start || c >= n.End }) {
+			return fmt.Errorf("a cover of node %s lies outside it", nodeID(n))
+		}
+		if i > 0 && t.Nodes[g.NodesByID.At(i-1)].ID >= t.Nodes[g.NodesByID.At(i)].ID {
+			return errors.New("two nodes have one id")
+		}
+	}
+	return nil
+}
+
+func checkPictures(g *generation.Generation) error {
+	identities := g.Identities.All()
+	if len(identities) != g.Len() || g.Vectors.Len() != g.Len()*g.Meta.Dims || g.Facets.Len() != g.Len() {
+		return errors.New("the generation's columns differ in length")
+	}
+	for position, entry := range g.Entries.All() {
+		if key := g.Shelf.Key(entry.Ref); key.State != segment.Picture || key.Place != identities[position].Place {
+			return fmt.Errorf("%s is not the segment that the generation was made from", g.Shelf.Path(entry.Segment))
+		}
+		if position > 0 && identities[g.ByID.At(position-1)].ID >= identities[g.ByID.At(position)].ID {
+			return errors.New("two pictures have one id")
+		}
+	}
+	reader, err := g.Text()
+	if err != nil {
+		return err
+	}
+	right, docs := 0, g.Docs.All()
+	err = reader.IDs(func(doc int, id uint64) {
+		if doc >= len(docs) || int(docs[doc]) >= len(identities) || identities[docs[doc]].ID != id {
+			right = -g.Len() - 1
+		}
+		right++
+	})
+	if err == nil && right != g.Len() {
+		err = errors.New("the search index and the tree do not hold the same pictures")
+	}
+	return err
+}

@@ -1,0 +1,210 @@
+package webui
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"mime"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/espalier/espalier/index"
+)
+
+type api struct{ x *index.Index }
+
+type route struct {
+	pattern string
+	cost    cost
+	handle  func(http.ResponseWriter, *http.Request) error
+}
+
+func (a *api) routes() []route {
+	return []route{
+		{"GET /api/v1/info", light, replying(a.info)},
+		{"GET /api/v1/nodes/{id}", light, replying(a.node)},
+		{"GET /api/v1/search", light, replying(a.search)},
+		{"GET /api/v1/facets", light, replying(a.facets)},
+		{"GET /api/v1/suggest", light, replying(a.suggest)},
+		{"GET /api/v1/duplicates", light, replying(a.duplicates)},
+		{"GET /api/v1/skipped", light, replying(a.skipped)},
+		{"GET /api/v1/items/{id}", light, replying(func(r *http.Request, _ *params) (any, error) { return a.x.Item(r.PathValue("id")) })},
+		{"GET /api/v1/items/{id}/stack", light, replying(func(r *http.Request, _ *params) (any, error) { return a.x.Stack(r.PathValue("id")) })},
+		{"GET /api/v1/items/{id}/similar", light, replying(a.similar)},
+		{"POST /api/v1/similar", heavy, replying(a.similar)},
+		{"GET /api/v1/items/{id}/thumb", light, picture(0, a.x.Thumb)},
+		{"GET /api/v1/items/{id}/preview", heavy, picture(2048, a.x.Preview)},
+		{"GET /api/v1/items/{id}/original", download, a.original},
+		{"GET /api/v1/export", download, a.export},
+		{"POST /api/v1/export", download, a.export},
+	}
+}
+
+func replying(get func(*http.Request, *params) (any, error)) func(http.ResponseWriter, *http.Request) error {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		value, err := get(r, &params{Values: r.URL.Query()})
+		if err != nil {
+			return err
+		}
+		return writeJSON(w, value)
+	}
+}
+
+func (a *api) info(*http.Request, *params) (any, error) { return a.x.Info() }
+
+func (a *api) node(r *http.Request, p *params) (any, error) {
+	q := p.query(maxLimit)
+	if p.err != nil {
+		return nil, p.err
+	}
+	return a.x.Node(r.Context(), r.PathValue("id"), q)
+}
+
+func (a *api) search(r *http.Request, p *params) (any, error) {
+	q := p.query(index.DefaultLimit)
+	if p.err != nil {
+		return nil, p.err
+	}
+	return a.x.Search(r.Context(), q)
+}
+
+func (a *api) facets(r *http.Request, p *params) (any, error) {
+	q := p.query(12)
+	if p.err != nil {
+		return nil, p.err
+	}
+	return a.x.Facets(r.Context(), q, q.Limit)
+}
+
+func (a *api) suggest(_ *http.Request, p *params) (any, error) {
+	suggestions, err := a.x.Suggest(p.Get("q"), p.limit(8))
+	return map[string]any{"suggestions": suggestions}, cmp.Or(p.err, err)
+}
+
+func (a *api) duplicates(_ *http.Request, p *params) (any, error) {
+	offset, limit := p.offset(), p.limit(50)
+	if p.err != nil {
+		return nil, p.err
+	}
+	return a.x.Duplicates(offset, limit)
+}
+
+func (a *api) skipped(_ *http.Request, p *params) (any, error) {
+	offset, limit := p.offset(), p.limit(maxLimit)
+	if p.err != nil {
+		return nil, p.err
+	}
+	return a.x.Skipped(offset, limit)
+}
+
+// The largest picture that may be dropped on the page, and the largest form of ids.
+const (
+	maxUpload = 64 << 20
+	maxForm   = 8 << 20
+)
+
+func (a *api) similar(r *http.Request, p *params) (_ any, err error) {
+	var hits []index.Item
+	var file []byte
+	if limit := p.limit(20); p.err != nil {
+		return nil, p.err
+	} else if r.Method != http.MethodPost {
+		hits, err = a.x.Similar(r.PathValue("id"), limit)
+	} else if r.ContentLength > maxUpload {
+		err = statusError{http.StatusRequestEntityTooLarge, fmt.Sprintf("the picture is over %d MiB", maxUpload>>20)}
+	} else if file, err = io.ReadAll(http.MaxBytesReader(nil, r.Body, maxUpload)); err == nil {
+		hits, err = a.x.SimilarTo(r.Context(), file, limit)
+	}
+	return map[string]any{"hits": hits}, err
+}
+
+// An id outlives an edit of its picture, so pictures are checked again after a while.
+const pictureCache = "private, max-age=600"
+
+func picture(usualSize int, render func(ctx context.Context, id string, side int) ([]byte, error)) func(http.ResponseWriter, *http.Request) error {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		p := params{Values: r.URL.Query()}
+		size := p.whole("size", usualSize, 16, 4096)
+		if p.err != nil {
+			return p.err
+		}
+		data, err := render(r.Context(), r.PathValue("id"), size)
+		if err != nil {
+			return err
+		}
+		w.Header().Set("Content-Type", "image/jpeg")
+		w.Header().Set("Cache-Control", pictureCache)
+		w.Header().Set("ETag", fmt.Sprintf(`"%x"`, xxh3.Hash(data)))
+		http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(data))
+		return nil
+	}
+}
+
+// mediaTypes goes by the format found in a file's content, never by its name.
+var mediaTypes = map[string]string{
+	"jpeg": "image/jpeg", "png": "image/png", "gif": "image/gif", "webp": "image/webp", "bmp": "image/bmp", "tiff": "image/tiff",
+	"avif": "image/avif", "heic": "image/heic", "jxl": "image/jxl", "svg": "image/svg+xml",
+	"mp4": "video/mp4", "mov": "video/mp4", "3gp": "video/3gpp", "webm": "video/webm", "ogv": "video/ogg",
+}
+
+func (a *api) original(w http.ResponseWriter, r *http.Request) error {
+	o, err := a.x.Original(r.Context(), r.PathValue("id"))
+	if err != nil {
+		return err
+	}
+	defer o.Close()
+	h := w.Header()
+	// An SVG that is opened by itself is a document. The sandbox lets it run nothing.
+	h.Set("Content-Security-Policy", "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; media-src 'self'")
+	h.Set("Content-Type", cmp.Or(mediaTypes[o.Format], "application/octet-stream"))
+	h.Set("Content-Disposition", mime.FormatMediaType("inline", map[string]string{"filename": o.Name}))
+	h.Set("Cache-Control", pictureCache)
+	http.ServeContent(w, r, "", o.ModTime, o)
+	return nil
+}
+
+var exportTypes = map[string]string{"csv": "text/csv; charset=utf-8", "jsonl": "application/jsonl", "paths": "text/plain; charset=utf-8", "zip": "application/zip"}
+
+func (a *api) export(w http.ResponseWriter, r *http.Request) error {
+	r.Body = http.MaxBytesReader(nil, r.Body, maxForm)
+	if err := r.ParseForm(); err != nil {
+		return statusError{http.StatusBadRequest, "the form cannot be read: " + err.Error()}
+	}
+	p := params{Values: r.Form}
+	list := func(name string) []string {
+		return strings.FieldsFunc(p.Get(name), func(r rune) bool { return r == ',' })
+	}
+	selection, format := index.Selection{IDs: list("ids"), Nodes: list("nodes"), Query: p.query(1)}, p.Get("format")
+	if p.err != nil {
+		return p.err
+	}
+	out := &attachment{ResponseWriter: w, format: format}
+	_, err := a.x.Export(r.Context(), out, format, selection)
+	if err != nil && out.begun {
+		panic(http.ErrAbortHandler) // so that the client sees a broken download, not a short one
+	} else if err == nil {
+		_, _ = out.Write(nil)
+	}
+	return err
+}
+
+// An attachment sets its headers at its first byte, until when an error can still be JSON.
+type attachment struct {
+	http.ResponseWriter
+	format string
+	begun  bool
+}
+
+func (a *attachment) Write(p []byte) (int, error) {
+	if !a.begun {
+		a.begun = true
+		a.Header().Set("Content-Type", cmp.Or(exportTypes[a.format], "application/octet-stream"))
+		a.Header().Set("Content-Disposition", "attachment; filename=pictures."+strings.Replace(a.format, "paths", "txt", 1))
+	}
+	return a.ResponseWriter.Write(p)
+}

@@ -1,0 +1,44 @@
+// The server, or in a published site the files that stand in for it.
+import { answer } from "./static.js";
+
+const published = document.querySelector("meta[name=static]")?.getAttribute("content");
+export const live = !published;
+
+/**
+ * @param {string} path
+ * @param {URLSearchParams | Record<string, string>} [params]
+ * @param {RequestInit} [init]
+ * @returns {Promise<any>}
+ */
+export async function get(path, params = {}, init = {}) {
+  const query = new URLSearchParams(params);
+  if (!live) return answer(path, query);
+  const response = await fetch(`api/v1/${path}?${query}`, init).catch(() => {
+    throw new Error("The server cannot be reached. Is Espalier still running?");
+  });
+  const body = await response.json().catch(() => ({ error: `The server answered ${response.status}.` }));
+  if (!response.ok) throw new Error(body.error);
+  return body;
+}
+
+/** @param {URLSearchParams} params @param {Record<string, string>} more */
+export const plus = (params, more) => new URLSearchParams([...params, ...Object.entries(more).filter(([, value]) => value)]);
+
+/** @param {string} id */
+export const thumb = (id) => (live ? `api/v1/items/${id}/thumb` : `data/thumbs/${id}.jpg`);
+
+/** A mosaic's small picture. @param {string} id */
+export const cover = (id) => (live ? `${thumb(id)}?size=112` : `data/covers/${id}.jpg`);
+
+/** @param {string} id */
+export const original = (id) => `api/v1/items/${id}/original`;
+
+/** The best picture that a browser can show. @param {Detail} d */
+export function large(d) {
+  if (!live) return published === "previews" ? `data/previews/${d.id}.jpg` : thumb(d.id);
+  const shown = ["jpeg", "png", "gif", "webp", "avif", "svg"].includes(d.format) && d.width * d.height < 80e6;
+  return shown ? original(d.id) : preview(d.id);
+}
+
+/** @param {string} id */
+export const preview = (id) => `api/v1/items/${id}/preview?size=3000`;

@@ -1,0 +1,116 @@
+package webui
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"github.com/espalier/espalier/index"
+)
+
+// maxLimit bounds a page of any list.
+const maxLimit = 1000
+
+type statusError struct {
+	status int
+	text   string
+}
+
+func (e statusError) Error() string { return e.text }
+
+var statuses = map[error]int{
+	index.ErrNotFound: http.StatusNotFound, index.ErrUnreachable: http.StatusNotFound, index.ErrInvalid: http.StatusBadRequest,
+	index.ErrNotBuilt: http.StatusServiceUnavailable, context.DeadlineExceeded: http.StatusServiceUnavailable,
+}
+
+// answering sends a handler's error as JSON.
+func answering(handle func(http.ResponseWriter, *http.Request) error) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		err := handle(w, r)
+		if err == nil {
+			return
+		}
+		status := http.StatusInternalServerError
+		for kind, s := range statuses {
+			if errors.Is(err, kind) {
+				status = s
+			}
+		}
+		if known, ok := errors.AsType[statusError](err); ok {
+			status = known.status
+		} else if errors.As(err, new(*http.MaxBytesError)) {
+			status = http.StatusRequestEntityTooLarge
+		}
+		w.Header().Set("Content-Type", "application/json")
+		w.Header().Set("Cache-Control", "no-store")
+		w.WriteHeader(status)
+		_ = json.NewEncoder(w).Encode(map[string]string{"error": err.Error()})
+	})
+}
+
+func writeJSON(w http.ResponseWriter, value any) error {
+	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("Cache-Control", "no-cache")
+	_ = json.NewEncoder(w).Encode(value) // fails only if the client has gone
+	return nil
+}
+
+// params reads a request's values, and remembers the first that is wrong.
+type params struct {
+	url.Values
+	err error
+}
+
+func (p *params) refuse(format string, args ...any) {
+	if p.err == nil {
+		p.err = statusError{http.StatusBadRequest, fmt.Sprintf(format, args...)}
+	}
+}
+
+func (p *params) whole(name string, usual, least, most int) int {
+	n, err := strconv.Atoi(p.Get(name))
+	if p.Get(name) == "" {
+		return usual
+	} else if err != nil || n < least || n > most {
+		p.refuse("%s must be a whole number from %d to %d", name, least, most)
+	}
+	return n
+}
+
+func (p *params) offset() int         { return p.whole("offset", 0, 0, 1<<31-1) }
+func (p *params) limit(usual int) int { return p.whole("limit", usual, 1, maxLimit) }
+
+func (p *params) number(name string) float64 {
+	x, err := strconv.ParseFloat(p.Get(name), 64)
+	if err != nil && p.Get(name) != "" {
+		p.refuse("%s must be a number", name)
+	}
+	return x
+}
+
+func (p *params) flag(name string) bool { return p.Get(name) == "1" || p.Get(name) == "true" }
+
+func (p *params) query(usualLimit int) index.Query {
+	q := index.Query{
+		Text: p.Get("q"), Mode: p.Get("mode"), In: p.Get("in"), From: p.Get("from"), To: p.Get("to"), Sort: p.Get("sort"),
+		Offset: p.offset(), Limit: p.limit(usualLimit), Stacked: p.flag("stacked"), Deep: p.flag("deep"), Group: p.Get("group") == "entity",
+	}
+	q.Entity.Grain, q.Entity.Threshold, q.Entity.Context = p.number("grain"), p.number("threshold"), p.Get("context")
+	if p.Get("group") != "" && !q.Group {
+		p.refuse("group must be entity")
+	}
+	for _, text := range p.Values["where"] {
+		field, value, found := strings.Cut(text, "=")
+		if field, not := strings.CutSuffix(field, "!"); found && len(q.Where) < 100 {
+			q.Where = append(q.Where, index.Condition{Field: field, Value: value, Not: not})
+		} else {
+			p.refuse("where must be FIELD=VALUE or FIELD!=VALUE, at most 100 times")
+		}
+	}
+	return q
+}
