@@ -15,6 +15,22 @@ const (
 	paperConcepts  = 50
 )
 
+// Ours. The threshold is floor + nearShare * the mean cosine of a hit to its
+// nearest + meanShare * the mean cosine of all pairs.
+const (
+	floor, nearShare, meanShare = 0.04, 0.05, 0.25
+	// It rises with these powers of the smaller and the larger cluster's size.
+	smallPower, largePower = 0.23, 0.06
+	grainStep              = 1.4
+
+	hitTerms, clusterTerms, expandedTerms = 70, 200, 15
+	// A meta context of fewer terms matches another by accident.
+	minMetaTerms, metaThreshold = 4, 0.8
+	expansionFactor             = 1.07
+	// With this many terms, a hit's look counts as much as its text.
+	evenTerms = 3
+)
+
 // A grouping is tri-stage clustering of one page.
 type grouping struct {
 	Options
@@ -30,7 +46,7 @@ func (g *grouping) run(hits []gist.Hit) (clusters []*cluster, err error) {
 	for i := range hits {
 		clusters = append(clusters, &cluster{hits: []int{i}})
 	}
-	k, threshold := int(gist.P["k"]), float32(g.Threshold)
+	k, threshold := clusterTerms, float32(g.Threshold)
 	if g.Paper {
 		k, threshold = paperConcepts, cmp.Or(threshold, paperThreshold)
 	}
@@ -38,7 +54,7 @@ func (g *grouping) run(hits []gist.Hit) (clusters []*cluster, err error) {
 	if threshold == 0 {
 		threshold = g.suitedThreshold(clusters)
 	}
-	threshold *= float32(math.Pow(gistF("grain"), g.Grain))
+	threshold *= float32(math.Pow(grainStep, g.Grain))
 	above := func(threshold float32) func(float32, *cluster, *cluster) bool {
 		return func(cosine float32, a, b *cluster) bool {
 			if g.Paper {
@@ -46,13 +62,17 @@ func (g *grouping) run(hits []gist.Hit) (clusters []*cluster, err error) {
 			}
 			// Sums of many hits look alike by chance more than single hits do.
 			small, large := float64(min(len(a.hits), len(b.hits))), float64(max(len(a.hits), len(b.hits)))
-			return cosine >= threshold && float64(cosine) >= float64(threshold)*math.Pow(small, gistF("small"))*math.Pow(large, gistF("large"))
+			return cosine >= threshold && float64(cosine) >= float64(threshold)*math.Pow(small, smallPower)*math.Pow(large, largePower)
 		}
 	}
 	if g.has(Meta) {
-		// A title of two words matches another by accident, so the bar is higher.
 		g.describe(clusters, g.table.Meta, false, k)
-		clusters = g.haccc(clusters, k, above(g.pick(threshold, max(threshold, gist.P["meta"]))))
+		for _, c := range clusters {
+			if !g.Paper && len(c.concepts) < minMetaTerms {
+				c.length = 0
+			}
+		}
+		clusters = g.haccc(clusters, k, above(g.pick(threshold, max(threshold, metaThreshold))))
 	}
 	g.describe(clusters, g.whole, true, k)
 	if g.has(Text) {
@@ -62,12 +82,10 @@ func (g *grouping) run(hits []gist.Hit) (clusters []*cluster, err error) {
 		if err := g.expand(clusters, k); err != nil {
 			return nil, err
 		}
-		clusters = g.haccc(clusters, k*int(g.pick(1, 2)), above(threshold*g.pick(1, gist.P["third"])))
+		clusters = g.haccc(clusters, k, above(threshold*g.pick(1, expansionFactor)))
 	}
 	return clusters, nil
 }
-
-func gistF(s string) float64 { return float64(gist.P[s]) }
 
 func (g *grouping) has(stage Stages) bool { return g.Stages == 0 || g.Stages&stage != 0 }
 
@@ -95,12 +113,12 @@ func (g *grouping) prepare(hits []gist.Hit) {
 		g.add(g.table.Meta[i], 1)
 		g.add(g.table.Text[i], 1)
 		terms := float64(len(g.touched))
-		if g.whole[i] = g.take(int(g.pick(math.MaxInt16, gist.P["own"]))); g.Paper {
+		if g.whole[i] = g.take(int(g.pick(math.MaxInt16, hitTerms))); g.Paper {
 			continue
 		}
 		share := 0.0
 		if mean != nil {
-			share = 1 / (1 + math.Pow(terms/gistF("look"), 2))
+			share = 1 / (1 + math.Pow(terms/evenTerms, 2))
 			g.looks[i] = make([]float32, len(mean))
 			scale := float32(math.Sqrt(share / max(1e-9, float64(kernel.Squared(mean, hit.Vector)))))
 			for j, x := range hit.Vector {
@@ -149,7 +167,7 @@ func (g *grouping) suitedThreshold(singles []*cluster) float32 {
 	for _, cosine := range all {
 		mean += max(cosine, 0) / float32(len(all))
 	}
-	return gist.P["base"] + gist.P["near"]*float32(nearest) + gist.P["mean"]*mean
+	return floor + nearShare*float32(nearest) + meanShare*mean
 }
 
 // expand applies equation 3, where d_i is the article of concept c_i:
@@ -162,7 +180,7 @@ func (g *grouping) expand(clusters []*cluster, k int) error {
 	articles := map[int32][]gist.Entry{}
 	for _, c := range clusters {
 		g.add(c.concepts, 1)
-		for _, e := range g.take(int(g.pick(paperConcepts, gist.P["lead"]))) {
+		for _, e := range g.take(int(g.pick(paperConcepts, expandedTerms))) {
 			article, known := articles[e.Dim]
 			if !known {
 				var err error
@@ -171,12 +189,12 @@ func (g *grouping) expand(clusters []*cluster, k int) error {
 				}
 				articles[e.Dim] = article
 			}
-			g.add(article, e.Weight*g.pick(1, gist.P["expand"]))
+			g.add(article, e.Weight)
 		}
 		if !g.Paper || len(g.touched) == 0 {
 			g.add(c.concepts, 1)
 		}
-		c.concepts = g.take(k * int(g.pick(1, 2)))
+		c.concepts = g.take(k)
 		c.length = length(c.concepts, c.look)
 	}
 	return nil

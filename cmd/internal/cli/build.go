@@ -118,6 +118,13 @@ func ReadText(path string) (string, error) {
 
 // Build runs a build with progress bars, and prints its warnings.
 func Build(cmd *cobra.Command, dir string, sources []string, opts index.BuildOptions) (index.Report, error) {
+	return Showing(cmd, opts, func(opts index.BuildOptions) (index.Report, error) {
+		return index.Build(cmd.Context(), dir, sources, opts)
+	})
+}
+
+// Showing is Build for any way of building.
+func Showing(cmd *cobra.Command, opts index.BuildOptions, build func(index.BuildOptions) (index.Report, error)) (index.Report, error) {
 	bar := NewBar(cmd)
 	downloads, closeDownloads := Downloads(cmd)
 	opts.Models.Progress = downloads.Progress
@@ -125,7 +132,7 @@ func Build(cmd *cobra.Command, dir string, sources []string, opts index.BuildOpt
 		closeDownloads()
 		bar.Update(p.Stage, p.Done, p.Total)
 	}
-	report, err := index.Build(cmd.Context(), dir, sources, opts)
+	report, err := build(opts)
 	closeDownloads()
 	bar.Close()
 	for _, warning := range report.Warnings {

@@ -79,9 +79,9 @@ func (a *arranger) labelChildren(node int) {
 	}
 	parent := a.tree.Nodes[node]
 	labels := a.tree.Label(node, above, func(position int) []tree.Term { return a.vocabulary.LabelTerms(a.gist(a.at(position))) })
-	// Where words say nothing, or nothing new, dates and colours are still true.
+	// Where words say nothing, or only what a neighbour's do, dates and colours are still true.
 	wordless := func(c int) bool {
-		return !slices.ContainsFunc(labels[c], func(term string) bool { return !slices.Contains(above, term) }) ||
+		return len(labels[c]) == 0 || strings.Join(labels[c], "\n") == a.labels[node] ||
 			slices.ContainsFunc(labels[:c], func(other []string) bool { return slices.Equal(other, labels[c]) })
 	}
 	var looks [][]string
@@ -94,7 +94,7 @@ func (a *arranger) labelChildren(node int) {
 			if len(label) == 0 {
 				mark = plain
 			}
-			label = slices.Concat(label[:min(len(label), 1)], looks[c])
+			label = slices.Concat(label[:min(len(label), 2)], looks[c])
 		}
 		if len(label) == 0 {
 			label = []string{"mixed colours"}

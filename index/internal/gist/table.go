@@ -118,14 +118,26 @@ func Read(hits []Hit, r Reading) *Table {
 	return t
 }
 
-var P = map[string]float32{"base": 0.035, "block": 1, "common": 0.5, "idf": 0.2, "k": 120, "large": 0.06, "lead": 15, "mean": 0.25, "meta": 0.9, "near": 0.05, "own": 50, "path": 0.3, "phrase": 0.3, "single": 0.43, "small": 0.22, "third": 1.05, "title": 2, "sense": 0.2, "lp": 1.5, "expand": 0.3, "grain": 1.4, "look": 3}
+// These weights, and those of package entity, were searched for on AMBIENT's first
+// ten queries and on pages made from other labelled text: see docs/entities.md.
+const (
+	rarityPower  = 0.2 // on the page's IDF, whose full strength splits large groups
+	singleWorth  = 0.43
+	commonWorth  = 0.5
+	phraseWorth  = 0.3
+	conceptWorth = 0.3
+)
+
+var contextWeights = [roles]float32{
+	roleTag: 1, roleMachineTag: 0.8, roleTitle: 2, roleAlt: 2, rolePath: 0.3, roleCaption: 1, rolePageTitle: 1, roleBlock: 1.2,
+}
 
 func (t *Table) readPassage(vector *[]Entry, hit int, p passage) {
 	from := len(t.words)
 	t.words, t.keys = p.words(t.words), t.keys[:0]
 	ws, weight := t.words[from:], float32(1)
 	if !t.Plain {
-		weight = [roles]float32{1, 0.8, P["title"], P["title"], P["path"], 1, 1, P["block"] / (1 + float32(p.distance)/window)}[p.role]
+		weight = contextWeights[p.role] / (1 + float32(p.distance)/window)
 	}
 	for _, w := range ws {
 		if r := root(w.text); slices.Contains(t.query, r) {
@@ -152,7 +164,7 @@ func (t *Table) readPassage(vector *[]Entry, hit int, p passage) {
 		}
 		sure := float32(1)
 		if !t.Plain {
-			sure = m.confidence * min(1, P["lp"]*float32(math.Sqrt(float64(m.linked))))
+			sure = m.confidence * float32(math.Sqrt(float64(m.linked)))
 		}
 		if span := ws[m.first:][:m.count]; t.Units == Phrases {
 			t.add(vector, hit, Dimension{key: phraseKey(span), unit: Phrases, words: span, idf: m.idf}, weight)
@@ -201,20 +213,20 @@ func (t *Table) worth(d *Dimension, hits int) float32 {
 	if t.Plain {
 		return worth
 	}
-	if worth = float32(math.Pow(float64(worth), float64(P["idf"]))); d.Hits == 1 {
-		worth *= P["single"]
+	if worth = float32(math.Pow(float64(worth), rarityPower)); d.Hits == 1 {
+		worth *= singleWorth
 	}
 	switch d.unit {
 	case Words:
 		if commonWords[d.words[0].text] {
-			worth *= P["common"]
+			worth *= commonWorth
 		}
 	case Phrases:
-		if worth *= P["phrase"]; d.Hits == 1 {
+		if worth *= phraseWorth; d.Hits == 1 {
 			return 0
 		}
 	case Senses:
-		worth *= P["sense"] * min(1, d.idf/6)
+		worth *= conceptWorth * min(1, d.idf/6)
 	}
 	return worth
 }
@@ -232,9 +244,9 @@ func (t *Table) Name(dim int32) string {
 func (t *Table) Telling(dim int32) float32 {
 	switch d := &t.Dimensions[dim]; {
 	case d.unit == Senses:
-		return 1.5 / P["sense"]
+		return 2.5 / conceptWorth
 	case d.unit == Phrases:
-		return 1.3 / P["phrase"]
+		return 1.3 / phraseWorth
 	case isYear(d.words[0].text) || commonWords[d.words[0].text]:
 		return 0.3
 	}

@@ -46,6 +46,12 @@ func (w *walk) folder(ctx context.Context, dir, resolved string) error {
 		return nil // another index
 	}
 	listed = slices.DeleteFunc(listed, func(e fs.DirEntry) bool { return hidden(e.Name()) })
+	// Names are looked up in the open folder, which spares a walk of its path for each.
+	root, err := os.OpenRoot(resolved)
+	if err != nil {
+		w.gap(w.src, dir, err)
+		return nil
+	}
 	// On a network share each stat is a round trip, so several are made at once.
 	entries, modes, failures := make([]entry, len(listed)), make([]fs.FileMode, len(listed)), make([]error, len(listed))
 	err = parallel.Ranges(ctx, 8, len(listed), 32, func(_, lo, hi int) error {
@@ -54,16 +60,22 @@ func (w *walk) folder(ctx context.Context, dir, resolved string) error {
 			if modes[i] = listed[i].Type(); modes[i].IsDir() {
 				continue
 			}
-			if info, failures[i] = os.Stat(resolved + string(filepath.Separator) + listed[i].Name()); failures[i] == nil {
+			if modes[i].IsRegular() {
+				info, failures[i] = root.Lstat(listed[i].Name())
+			} else {
+				info, failures[i] = os.Stat(filepath.Join(resolved, listed[i].Name()))
+			}
+			if failures[i] == nil {
 				entries[i], modes[i] = entryOf(listed[i].Name(), info), info.Mode()
 			}
 		}
 		return nil
 	})
-	if err != nil {
+	if _ = root.Close(); err != nil {
 		return err
 	}
 	var files []entry
+	inside := strings.TrimSuffix(resolved, string(filepath.Separator)) + string(filepath.Separator)
 	var below []string
 	for i, e := range listed {
 		linked := e.Type()&(fs.ModeSymlink|fs.ModeIrregular) != 0
@@ -82,11 +94,11 @@ func (w *walk) folder(ctx context.Context, dir, resolved string) error {
 			if !matches(w.Exclude, within()) {
 				w.pages = append(w.pages, entry{within(), entries[i].size, entries[i].stamp})
 			}
-		case isSidecar(e.Name()) || w.isFirst(filepath.Join(resolved, e.Name()), linked):
+		case isSidecar(e.Name()) || w.isFirst(inside+e.Name(), linked):
 			files = append(files, entries[i])
 		}
 	}
-	w.addFiles(w.src, dir, files, func(e entry) bool { return w.holdsPictures(filepath.Join(resolved, e.name), e) })
+	w.addFiles(w.src, dir, files, func(e entry) bool { return w.holdsPictures(inside+e.name, e) })
 	for _, name := range below {
 		if err := w.folder(ctx, path.Join(dir, name), filepath.Join(resolved, name)); err != nil {
 			return err

@@ -121,6 +121,11 @@ func (j *joiner) find(t *table, name string) (found int, problem string) {
 		first = last
 	}
 	location := t.src.Locate(name)
+	if first == 0 { // as nearly every row is
+		if found, ok := j.lookup(0, filepath.ToSlash(location)); ok && found != ambiguous {
+			return found, ""
+		}
+	}
 	for form := first; form <= last; form++ {
 		candidates := []string{location}
 		for _, src := range j.sources {

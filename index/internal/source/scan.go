@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -30,6 +31,7 @@ type Scanner struct {
 	sources []Source
 	seen    map[uint64]bool // real paths, so that nothing is listed twice
 	tables  []*table
+	reading map[uint32]func() (*table, error)
 }
 
 // Scan lists the sources. One that cannot be reached is a Gap; a table that
@@ -41,6 +43,15 @@ func (s Scanner) Scan(ctx context.Context, sources []Source) (*Listing, error) {
 		}
 	}
 	s.sources, s.seen = sources, map[uint64]bool{}
+	// A large table takes as long to read as its folder does to list.
+	s.reading = map[uint32]func() (*table, error){}
+	for _, src := range sources {
+		if src.Root != src.Location && IsTable(src.Location) && formOf(src.Location) == Plain {
+			read := sync.OnceValues(func() (*table, error) { return readTable(src.Location, &s.Options) })
+			s.reading[src.ID] = read
+			go func() { _, _ = read() }()
+		}
+	}
 	// Folders come first, so that a file which is also named by itself is theirs.
 	for _, folders := range []bool{true, false} {
 		for _, src := range sources {
@@ -161,7 +172,9 @@ func (o *Options) wants(within string) bool {
 
 // addFiles adds the pictures and containers among one folder's entries.
 func (s *Scanner) addFiles(src Source, dir string, entries []entry, isPicture func(entry) bool) {
-	for _, f := range gather(dir, entries, func(e entry) bool { return s.wants(path.Join(dir, e.name)) && isPicture(e) }) {
+	for _, f := range gather(dir, entries, func(e entry) bool {
+		return (len(s.Include)+len(s.Exclude) == 0 || s.wants(path.Join(dir, e.name))) && isPicture(e)
+	}) {
 		f.Source = src.ID
 		s.Files = append(s.Files, f)
 	}

@@ -44,7 +44,11 @@ func (s *Scanner) scanTable(src Source, info os.FileInfo) error {
 		}
 		return nil
 	}
-	t, err := readTable(src.Location, &s.Options)
+	read := s.reading[src.ID]
+	if read == nil {
+		read = func() (*table, error) { return readTable(src.Location, &s.Options) }
+	}
+	t, err := read()
 	if err != nil {
 		return err
 	}

@@ -6,7 +6,8 @@ import (
 	"context"
 	"errors"
 	"io"
-	"net/http"
+	"net/http/httputil"
+	"net/textproto"
 	"net/url"
 	"regexp"
 	"strings"
@@ -55,30 +56,34 @@ func walkWARC(ctx context.Context, location string, offset int64, visit func(cap
 }
 
 func captureOf(record gowarc.Record) (c capture, ok bool) {
-	header, kind := record.WarcRecord.WarcHeader(), record.WarcRecord.Type()
+	header := record.WarcRecord.WarcHeader()
+	kind := header.Get(gowarc.WarcType) // without validation, the record's own Type is not set
 	c = capture{url: strings.Trim(header.Get(gowarc.WarcTargetURI), "<>"), contentType: header.Get(gowarc.ContentType), offset: record.Offset}
 	body, err := record.WarcRecord.Block().RawBytes()
-	if err != nil || kind != gowarc.Response && kind != gowarc.Resource {
+	if err != nil || kind != "response" && kind != "resource" {
 		return c, false
 	}
-	if kind == gowarc.Response {
+	if kind == "response" {
 		// Crawlers often store the body decoded under the headers that came with
 		// it, so the headers only say what to look for.
+		// net/http would refuse such headers as "Content-Length: -1".
 		raw := bufio.NewReader(body)
-		response, err := http.ReadResponse(raw, nil)
-		if err != nil || response.StatusCode != http.StatusOK {
+		lines := textproto.NewReader(raw)
+		status, _ := lines.ReadLine()
+		headers, _ := lines.ReadMIMEHeader()
+		if fields := strings.Fields(status); len(fields) < 2 || fields[1] != "200" {
 			return c, false
 		}
-		c.contentType, body = response.Header.Get("Content-Type"), raw
-		if head, _ := raw.Peek(16); len(response.TransferEncoding) > 0 && chunkSize.Match(head) {
-			body = response.Body
+		c.contentType, body = headers.Get("Content-Type"), raw
+		if head, _ := raw.Peek(16); headers.Get("Transfer-Encoding") != "" && chunkSize.Match(head) {
+			body = httputil.NewChunkedReader(raw)
 		}
 		packed := bufio.NewReader(body)
 		if head, _ := packed.Peek(2); bytes.Equal(head, []byte{0x1f, 0x8b}) {
 			if body, err = gzip.NewReader(packed); err != nil {
 				return c, false
 			}
-		} else if body = packed; response.Header.Get("Content-Encoding") == "br" {
+		} else if body = packed; headers.Get("Content-Encoding") == "br" {
 			body = brotli.NewReader(packed)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/blas/blas32"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/espalier/espalier/internal/kernel"
@@ -57,14 +58,15 @@ func leading(rows, cols, iterations int, apply func(basis []float32) []float32) 
 	return basis
 }
 
+func addScaled(dst, x []float32, scale float32) {
+	blas32.Implementation().Saxpy(len(dst), scale, x, 1, dst, 1)
+}
+
 // orthogonalise is a step of Gram-Schmidt, made twice for accuracy.
 func orthogonalise(row, earlier []float32) bool {
 	for range 2 {
 		for other := range slices.Chunk(earlier, len(row)) {
-			along := kernel.Dot(row, other)
-			for j, x := range other[:len(row)] {
-				row[j] -= along * x
-			}
+			addScaled(row, other, -kernel.Dot(row, other))
 		}
 	}
 	return kernel.Dot(row, row) > 1e-10 && scaleTo(row, 1)
@@ -101,10 +103,7 @@ func whiten(sample []Item, dims int) (mean, components []float32) {
 	for c := range dims {
 		scale := math.Pow(max(variances[wide-1-c], 0)+1e-3*variances[wide-1]+1e-6, -0.25)
 		for i := range wide {
-			weight := float32(scale * vectors.At(i, wide-1-c))
-			for j, x := range basis[i*d:][:d] {
-				components[c*d+j] += weight * x
-			}
+			addScaled(components[c*d:][:d], basis[i*d:], float32(scale*vectors.At(i, wide-1-c)))
 		}
 	}
 	return mean, components

@@ -41,9 +41,7 @@ func (s *Space) fitText(sample []Item, weight float64) {
 			squares := s.sum(projected, it.Terms)
 			for _, term := range it.Terms {
 				if n, known := s.numbers[term.Text]; known {
-					for j, x := range projected {
-						next[n*s.TextDims+j] += x * term.Weight / squares
-					}
+					addScaled(next[n*s.TextDims:][:s.TextDims], projected, term.Weight/squares)
 				}
 			}
 		}
@@ -93,9 +91,7 @@ func (s *Space) sum(dst []float32, terms []tree.Term) (squares float32) {
 	for _, term := range terms {
 		if n, known := s.numbers[term.Text]; known {
 			squares += term.Weight * term.Weight
-			for j, x := range s.TermVectors[n*s.TextDims:][:len(dst)] {
-				dst[j] += term.Weight * x
-			}
+			addScaled(dst, s.TermVectors[n*s.TextDims:], term.Weight)
 		}
 	}
 	return squares

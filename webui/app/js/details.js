@@ -1,6 +1,6 @@
 // All that is known of the picture in the viewer.
 import { get, live, original, thumb } from "./api.js";
-import { fill, h, marked, size } from "./dom.js";
+import { capital, fill, h, marked, size } from "./dom.js";
 import { current, inTree, phrase } from "./route.js";
 import { pickItems } from "./selection.js";
 import { clock, describe } from "./tiles.js";
@@ -38,7 +38,7 @@ export function details(d, marks) {
   ];
   return [
     h("h2", {}, marked(d.title || d.name, marks)),
-    ...[d.unavailable, d.warning].map((text) => text && h("p", { class: "warning" }, text.replace(/^./, (c) => c.toUpperCase()))),
+    ...[d.unavailable, d.warning].map((text) => text && h("p", { class: "warning" }, capital(text))),
     d.caption && h("p", {}, marked(d.caption, marks)),
     h("div", { class: "controls" },
       h("a", { class: "button", href: inTree(d), title: d.trail.map((crumb) => crumb.label).join(" › ") }, "Show in tree"),

@@ -93,5 +93,8 @@ export function notify(...content) {
   noticeTimer = setTimeout(() => fill(byId("notice")), 5000);
 }
 
+/** @param {string} text */
+export const capital = (text) => text.replace(/^./, (c) => c.toUpperCase());
+
 /** @param {unknown} error */
-export const reason = (error) => (error instanceof Error ? error.message.replace(/^./, (c) => c.toUpperCase()) : String(error));
+export const reason = (error) => (error instanceof Error ? capital(error.message) : String(error));

@@ -1,18 +1,20 @@
 // A page of hits, as one row for each entity.
-import { count, h } from "./dom.js";
+import { byId, count, h } from "./dom.js";
 import { go, phrase } from "./route.js";
 import { pickItems } from "./selection.js";
 import { listOf, placed, row } from "./tiles.js";
 
 export const groupedHits = 200;
-const folded = 14;
 
 /** @param {import("./route.js").Route} route @param {Results} results */
 export function groups(route, results) {
-  const byId = new Map(results.hits.map((item) => [item.id, item]));
+  const hits = new Map(results.hits.map((item) => [item.id, item]));
   const other = { concepts: [], ids: results.groups.filter((g) => g.ids.length === 1).flatMap((g) => g.ids) };
   const rows = [...results.groups.filter((g) => g.ids.length > 1), other].filter((g) => g.ids.length)
-    .map((g) => ({ group: g, items: g.ids.map((id) => /** @type {Item} */ (byId.get(id))) }));
+    .map((g) => ({ group: g, items: g.ids.map((id) => /** @type {Item} */ (hits.get(id))) }));
+  // One row of each, so that every meaning is in view. See .row in pictures.css.
+  const across = Math.floor((byId("view").clientWidth * 0.95) / (Math.min(230, Math.max(106, 0.11 * innerWidth)) + 6));
+  const folded = across < 5 ? 2 * across : across;
   const pictures = listOf(rows.flatMap(({ items }) => items));
   const sections = rows.map(({ group, items }) => {
     const shown = row(items.slice(0, folded), pictures, placed);

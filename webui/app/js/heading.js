@@ -1,6 +1,6 @@
 // What stands above a level: where it is, and the ways to see it.
 import { live } from "./api.js";
-import { count, h, icon, iconButton } from "./dom.js";
+import { capital, count, h, icon, iconButton } from "./dom.js";
 import { grain } from "./groups.js";
 import { go } from "./route.js";
 import { pickNode } from "./selection.js";
@@ -20,7 +20,7 @@ export function heading(route, node, info, total) {
   const tries = h("div", { class: "chips crumbs" }, info.suggestions.length > 0 && "Try", info.suggestions.map((q) => h("a", { class: "chip", href: route.link({ q }) }, q)));
   return h("div", { class: "heading" },
     first ? tries : crumbs,
-    titled(query ? `“${node.corrected || query}”` : node.label, count(total, query ? "hit" : "picture"),
+    titled(query ? `“${node.corrected || query}”` : capital(node.label), count(total, query ? "hit" : "picture"),
       live && listing && !!query && grouping(route), live && listing && sorting(route), siblings(route, node), (live || !query) && tabs(route, node),
       live && total > 0 && h("button", { class: "button", "data-key": "all", onclick: () => pickNode(node, node.path.slice(0, -1)) }, "Select all")),
     node.corrected && h("p", { class: "soft" }, `Nothing matches “${query}” exactly.`),

@@ -1,7 +1,7 @@
 // One picture, large, over the view that it was opened from.
 import { get, large, live, original, preview, thumb } from "./api.js";
 import { details } from "./details.js";
-import { byId, fill, h, iconButton, reason, state } from "./dom.js";
+import { byId, fill, h, iconButton, reason, state, style } from "./dom.js";
 import { current, go, keyed } from "./route.js";
 import { makeStage } from "./stage.js";
 import { describe } from "./tiles.js";
@@ -73,15 +73,25 @@ export async function syncViewer(list) {
   }
 }
 
+/** The size at which the stage shows a picture. @param {Detail} d */
+function fitted(d) {
+  const most = d.format === "svg" ? Infinity : Math.max(400, 2 * d.width, 2 * d.height);
+  const scale = Math.min(Math.min(stage.frame.clientWidth, most) / d.width, Math.min(stage.frame.clientHeight, most) / d.height);
+  return `${d.width * scale}px ${d.height * scale}px`;
+}
+
 /** The thumbnail stands in until the large picture has come. @param {Detail} d */
 function show(d) {
   stage.zoomBy(0);
+  style(stage.layer, { "--most": d.format === "svg" ? "none" : `${Math.max(400, 2 * d.width, 2 * d.height)}px` });
   const small = h("img", { src: thumb(d.id), alt: describe(d), draggable: "false" });
   fill(stage.layer, small);
   if (d.unavailable) return;
   /** @param {string} src */
   const load = (src) => {
-    const full = h("img", { src, alt: describe(d), draggable: "false", style: { background: d.format === "jpeg" ? "none" : "#eee" } });
+    const full = h("img", { src, alt: describe(d), draggable: "false" });
+    // Transparency lies on the ground that thumbnails have.
+    if (!["jpeg", "heic", "raw"].includes(d.format)) style(full, { background: `linear-gradient(#eee, #eee) center / ${fitted(d)} no-repeat` });
     full.decode().then(() => small.replaceWith(full), () => live && src !== preview(d.id) && load(preview(d.id)));
   };
   if (d.kind !== "video" || !live) return load(large(d));
