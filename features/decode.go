@@ -103,7 +103,9 @@ func (d *Decoder) Decode(ctx context.Context, in Input, yield func(Picture) erro
 		thumb := s.render(fit(s.size, j.side))
 		p.Small = s.render(image.Pt(SmallSide, SmallSide))
 		if j.minSide > 0 {
-			p.Large = s.render(fit(s.size, j.longSide(s.size)))
+			// As decoded, if that is not far too large: each resampling costs detail.
+			decoded := int(math.Ceil(s.planes.Planes[0].Width / float64(s.size.X) * float64(max(s.size.X, s.size.Y))))
+			p.Large = s.render(fit(s.size, min(decoded, 2*j.longSide(s.size))))
 		}
 		p.Thumb = encode(thumb, 72)
 		return yield(p)

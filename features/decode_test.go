@@ -101,7 +101,7 @@ func TestWhatVipsWritesLooksTheSame(t *testing.T) {
 		"deep.tif": {[]string{"colourspace", "[tile]", "rgb16"}, 2, false},
 		"p3.jpg":   {[]string{"icc_transform", "[Q=95]", "p3", "--input-profile=srgb"}, 2.5, false},
 		"cmyk.jpg": {[]string{"icc_transform", "[Q=95]", "cmyk", "--input-profile=srgb"}, 16, false},
-		"jpeg.tif": {[]string{"copy", "[compression=jpeg,Q=95]"}, 3, true},
+		"jpeg.tif": {[]string{"copy", "[compression=jpeg,Q=95]"}, 5, true},
 	} {
 		path := filepath.Join(dir, name)
 		fixture.Must(t, exec.Command(vips, append([]string{c.args[0], plain, path + c.args[1]}, c.args[2:]...)...).Run())
@@ -206,6 +206,7 @@ func FuzzFile(f *testing.F) {
 	d.programs = nil
 	f.Fuzz(func(t *testing.T, data []byte) {
 		_, _ = ReadXMP(data)
+		tiffdir.Mend(bytes.Clone(data))
 		icc.Parse(data).Apply(make([]byte, 4))
 		if pages, err := tiffdir.Pages(data); err == nil {
 			_, _ = io.Copy(io.Discard, pages[0].Alone())

@@ -42,6 +42,12 @@ func readMetadata(data []byte, format string) (m Metadata, orientation int, warn
 	var tags imagemeta.Tags
 	var xmp Metadata
 	err := walkTags(data, format, &tags, &xmp)
+	if err != nil && format == "jpeg" {
+		mended := bytes.Clone(data[:min(len(data), maxMetadata)])
+		_, block, _ := bytes.Cut(mended, []byte("Exif\x00\x00"))
+		tiffdir.Mend(block)
+		err = walkTags(mended, format, &tags, &xmp)
+	}
 	if err != nil && len(tags.All()) == 0 && format != "raw" {
 		warning = "its metadata could not be read"
 	}

@@ -6,6 +6,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/disintegration/imaging"
@@ -28,14 +29,33 @@ func TestEveryKindMatchesTheStandardDecoderAtEveryScale(t *testing.T) {
 		data, _ := os.ReadFile(path)
 		want, err := imaging.Decode(bytes.NewReader(data))
 		fixture.Must(t, err)
-		for _, size := range []int{8, 4, 2, 1} {
+		decode := func(size int) raster.Planes {
 			fixture.Must(t, d.Open(data))
 			planes, whole, err := d.Decode(size)
-			fixture.Must(t, err)
-			// Compared at a size that subsampled colour still fills.
-			w, h := d.Width*size/32, d.Height*size/32
-			if diff := meanDifference(planes.Image(w, h), raster.Split(want, 1<<20).Image(w, h)); !whole || diff > 1+4/float64(size) {
-				t.Errorf("%s at %d/8: off by %.2f, whole %v", filepath.Base(path), size, diff, whole)
+			if err != nil || !whole {
+				t.Fatal(path, err)
+			}
+			return planes
+		}
+		full := decode(8)
+		if diff := meanDifference(full.Image(37, 25), raster.Split(want, 1<<20).Image(37, 25)); diff > 1.5 {
+			t.Errorf("%s: off by %.2f", filepath.Base(path), diff)
+		}
+		// A smaller scale should be the means of the full one's pixels.
+		first := full.Planes[0]
+		first.Pix = slices.Clone(first.Pix)
+		for _, size := range []int{4, 2, 1} {
+			small, n, diff := decode(size).Planes[0], 8/size, 0.0
+			w, h := int(small.Width), int(small.Height)
+			for i := range w * h {
+				mean := 0.0
+				for j := range n * n {
+					mean += float64(first.Pix[(i/w*n+j/n)*first.Stride+i%w*n+j%n]) / float64(n*n)
+				}
+				diff += math.Abs(mean-float64(small.Pix[i/w*small.Stride+i%w])) / float64(w*h)
+			}
+			if diff > map[int]float64{4: 3, 2: 5, 1: 1}[size] { // the frequencies left out alias into the means
+				t.Errorf("%s at %d/8: off by %.2f", filepath.Base(path), size, diff)
 			}
 		}
 	}
