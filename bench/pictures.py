@@ -24,7 +24,7 @@ def items(index: Path) -> list[dict[str, Any]]:
 def vectors(name: str, source: Path, *flags: object) -> tuple[Path, list[str]]:
     """Index a collection without its paths' words. Return its vectors and its pictures' folders."""
     index, path = WORK / f"index-{name}", WORK / f"vectors-{name}.npy"
-    espalier("build", source, "--index", index, "--path-text=false", *flags)
+    espalier("build", source, "--index", index, "--rebuild", "--path-text=false", *flags)
     espalier("export", "--index", index, "--format", "npy", "--out", path)
     return path, [Path(item["source"]).parent.name for item in items(index)]
 

@@ -99,6 +99,7 @@ func TestWhatVipsWritesLooksTheSame(t *testing.T) {
 	}{
 		"big.tif":  {[]string{"copy", "[bigtiff,tile,compression=lzw]"}, 2, false},
 		"deep.tif": {[]string{"colourspace", "[tile]", "rgb16"}, 2, false},
+		"a.webp":   {[]string{"copy", "[Q=95]"}, 2.5, false},
 		"p3.jpg":   {[]string{"icc_transform", "[Q=95]", "p3", "--input-profile=srgb"}, 2.5, false},
 		"cmyk.jpg": {[]string{"icc_transform", "[Q=95]", "cmyk", "--input-profile=srgb"}, 16, false},
 		"jpeg.tif": {[]string{"copy", "[compression=jpeg,Q=95]"}, 5, true},

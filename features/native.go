@@ -99,8 +99,30 @@ func (j *job) standard(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		if j.base.Format == "webp" {
+			toFullRange(img)
+		}
 		return j.emitImage(j.base, img, size, j.orientation, profileOf(j.in.Data, j.base.Format))
 	})
+}
+
+// toFullRange stretches a lossy WebP's samples, which have video's range of 16 to
+// 235 (RFC 6386), to the 0 to 255 that image.YCbCr stands for.
+func toFullRange(img image.Image) {
+	planes, ok := img.(*image.YCbCr)
+	if withAlpha, alpha := img.(*image.NYCbCrA); alpha {
+		planes = &withAlpha.YCbCr
+	} else if !ok {
+		return
+	}
+	for i, y := range planes.Y {
+		planes.Y[i] = byte(min(max(((int(y)-16)*255+109)/219, 0), 255))
+	}
+	for _, plane := range [][]byte{planes.Cb, planes.Cr} {
+		for i, c := range plane {
+			plane[i] = byte(min(max((int(c)*255-128*31+112)/224, 0), 255))
+		}
+	}
 }
 
 func (j *job) emitImage(p Picture, img image.Image, original image.Point, orientation int, profile []byte) error {

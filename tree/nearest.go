@@ -17,14 +17,14 @@ type Neighbour struct {
 
 // Nearest returns about the k rows nearest to q, nearest first. It follows the
 // most promising branches level by level, and measures the rows of the best
-// leaves exactly: some 15 times the square root of their number. Vectors
+// leaves exactly: some 10 times the square root of their number. Vectors
 // returns the rows at a range of positions. A q shorter than they are is compared
 // with their first columns.
 func (t *Tree) Nearest(q []float32, k int, vectors func(start, end int) balance.Matrix) []Neighbour {
 	if k < 1 {
 		return nil
 	}
-	budget := max(1500, int(15*math.Sqrt(float64(t.Nodes[0].Len()))), 20*k)
+	budget := max(1000, int(10*math.Sqrt(float64(t.Nodes[0].Len()))), 20*k)
 	best := make([]Neighbour, 0, min(k, t.Nodes[0].Len())+1)
 	for _, leaf := range t.promising(q, budget) {
 		n := t.Nodes[leaf.node]

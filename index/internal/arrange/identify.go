@@ -3,6 +3,7 @@ package arrange
 import (
 	"cmp"
 	"slices"
+	"sort"
 
 	"github.com/espalier/espalier/index/internal/generation"
 	"github.com/espalier/espalier/index/internal/segment"
@@ -23,10 +24,11 @@ var likenesses = []func(*generation.Identity) uint64{
 // identify lists the pictures, and gives each its old id or a new one.
 func (a *arranger) identify() (c Changes) {
 	var old []generation.Identity
+	var byID []uint32
 	if a.Old != nil {
 		// Ids are minted from places, so most come back even if these are lost.
 		_ = blockfile.Guard(func() error {
-			old, a.retired = a.Old.Identities.All(), slices.Clone(a.Old.RetiredIDs.All())
+			old, byID, a.retired = a.Old.Identities.All(), a.Old.ByID.All(), slices.Clone(a.Old.RetiredIDs.All())
 			return nil
 		})
 		a.Salvage = a.Salvage || len(old) != a.Old.Len()
@@ -61,7 +63,7 @@ func (a *arranger) identify() (c Changes) {
 		a.retired = append(a.retired, old[position].ID)
 	}
 	slices.Sort(a.retired)
-	a.mint(fresh, old)
+	a.mint(fresh, old, byID)
 	a.sortByID()
 	c.Items, c.Added, c.Removed = len(a.items), len(fresh), len(a.gone)
 	return c
@@ -69,11 +71,28 @@ func (a *arranger) identify() (c Changes) {
 
 // match sets was, and lists the old positions that no picture took.
 func (a *arranger) match(old []generation.Identity) {
-	a.gone = make([]uint32, len(old))
-	for i := range a.gone {
-		a.gone[i] = uint32(i)
-	}
 	taken, next := make([]bool, len(old)), make([]int32, len(old))
+	if a.reuses() { // nearly all still have the very same row, which needs no hashing
+		positions := map[uint32][]int32{}
+		for position, e := range a.Old.Entries.All() {
+			rows := positions[e.Segment]
+			if int(e.Row) >= len(rows) {
+				rows = append(rows, make([]int32, 2*int(e.Row)+1-len(rows))...)
+				positions[e.Segment] = rows
+			}
+			rows[e.Row] = int32(position) + 1
+		}
+		for i := range a.items {
+			if it, rows := &a.items[i], positions[a.items[i].Segment]; int(it.Row) < len(rows) && rows[it.Row] > 0 {
+				it.was, taken[rows[it.Row]-1] = rows[it.Row]-1, true
+			}
+		}
+	}
+	for position, found := range taken {
+		if !found {
+			a.gone = append(a.gone, uint32(position))
+		}
+	}
 	for _, likeness := range likenesses {
 		first := make(map[uint64]int32, len(a.gone)) // the head of a chain of equals, counting from 1
 		for _, position := range a.gone {
@@ -94,18 +113,18 @@ func (a *arranger) match(old []generation.Identity) {
 
 // mint gives each new picture the hash of its place, or the next hash that no
 // picture has ever had.
-func (a *arranger) mint(fresh []*item, old []generation.Identity) {
-	used := slices.Clone(a.retired)
-	for i := range old {
-		used = append(used, old[i].ID)
+func (a *arranger) mint(fresh []*item, old []generation.Identity, byID []uint32) {
+	used := func(id uint64) bool {
+		_, retired := slices.BinarySearch(a.retired, id)
+		_, living := sort.Find(len(byID), func(i int) int { return cmp.Compare(id, old[byID[i]].ID) })
+		return retired || living
 	}
-	slices.Sort(used)
 	slices.SortStableFunc(fresh, func(x, y *item) int { return cmp.Or(cmp.Compare(x.Place, y.Place), cmp.Compare(x.Content, y.Content)) })
 	for i, it := range fresh {
 		if it.ID = it.Place; i > 0 && fresh[i-1].Place == it.Place { // in another source
 			it.ID = source.Mix(fresh[i-1].ID)
 		}
-		for _, taken := slices.BinarySearch(used, it.ID); taken; _, taken = slices.BinarySearch(used, it.ID) {
+		for used(it.ID) {
 			it.ID = source.Mix(it.ID)
 		}
 	}

@@ -65,7 +65,7 @@ func (b *builder) plan(listing *source.Listing) (*plan, error) {
 			p.before[f.Key()] = r
 		}
 		// A copy lets go of the listing, of which an update needs little.
-		p.todo = append(p.todo, new(*f))
+		p.todo = append(p.todo, listing.WithRows(*f))
 	}
 	return p, b.keepUnreachable(p, listing.Gaps, listed, present)
 }

@@ -16,9 +16,9 @@ func FuzzTextFiles(f *testing.F) {
 			if err != nil || table.parseVectors() != nil {
 				continue
 			}
-			order, _ := table.dateOrder(&Options{})
+			table.order, _ = table.dateOrder(&Options{})
 			for _, r := range table.rows {
-				if row, _ := table.row(r, order); len(row.Meta.Caption) > maxText {
+				if row := table.row(r); len(row.Meta.Caption) > maxText {
 					t.Fatal("a caption over the limit")
 				}
 			}

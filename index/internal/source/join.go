@@ -11,6 +11,8 @@ import (
 
 	"github.com/zeebo/xxh3"
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/espalier/espalier/internal/blockfile"
 )
 
 // A target is a picture that a row may be about.
@@ -182,11 +184,11 @@ func relative(root, location string) string {
 	return location
 }
 
-func (j *joiner) joinTable(ctx context.Context, t *table) error {
-	order, err := t.dateOrder(&j.Options)
-	if err != nil {
+func (j *joiner) joinTable(ctx context.Context, t *table) (err error) {
+	if t.order, err = t.dateOrder(&j.Options); err != nil {
 		return err
 	}
+	seed := xxh3.HashStringSeed(fmt.Sprint(t.header, t.roles, t.order), t.vectorStamp)
 	joined, unmatched := 0, map[string]bool{}
 	for i, r := range t.rows {
 		name := strings.ReplaceAll(t.cell(r.cells, rolePath), `\`, "/")
@@ -196,12 +198,11 @@ func (j *joiner) joinTable(ctx context.Context, t *table) error {
 		} else {
 			name = fmt.Sprintf("%s#%d", filepath.Base(t.src.Location), r.line)
 		}
-		if t.rows[i] = (record{}); i%1024 == 0 && ctx.Err() != nil {
+		if i%1024 == 0 && ctx.Err() != nil {
 			return ctx.Err()
 		}
 		if problem == "" {
-			row, stamp := t.row(r, order)
-			j.give(j.targets[found], row, stamp)
+			j.claim(j.targets[found], t, i, seed)
 			joined++
 		} else if !unmatched[name] && j.wants(name) {
 			unmatched[name] = true
@@ -217,16 +218,50 @@ func (j *joiner) joinTable(ctx context.Context, t *table) error {
 	return nil
 }
 
+// A claim is a row that is about a file. It is only read if the file is to be
+// extracted, which in an update hardly any is.
+type claim struct {
+	table  *table
+	row    int32
+	before int32 // the file's claim before this one, counting from 1
+	member string
+}
+
+func (j *joiner) claim(to target, t *table, row int, stamp uint64) {
+	f, r := &j.Files[to.file], t.rows[row]
+	for _, cell := range r.cells {
+		stamp = xxh3.HashStringSeed(cell, stamp)
+	}
+	if r.vector != nil {
+		stamp = xxh3.HashSeed(blockfile.AsBytes(r.vector.Vector), stamp+uint64(r.vector.VectorRow))
+	}
+	j.claims = append(j.claims, claim{t, int32(row), f.claim, to.member})
+	f.claim, f.TextStamp = int32(len(j.claims)), Mix(f.TextStamp, stamp)
+}
+
+// WithRows returns a copy of a listed file that has what the tables say of it.
+func (l *Listing) WithRows(f File) *File {
+	var apply func(number int32)
+	apply = func(number int32) {
+		if number > 0 {
+			c := l.claims[number-1]
+			apply(c.before)
+			f.give(c.member, c.table.row(c.table.rows[c.row]))
+		}
+	}
+	apply(f.claim)
+	return &f
+}
+
 // give merges a row into what is said of a picture. A later row has the last
 // word, but tags and captions add up.
-func (j *joiner) give(to target, row *Row, stamp uint64) {
-	f := &j.Files[to.file]
+func (f *File) give(member string, row *Row) {
 	old := f.extra().Row
-	if f.TextStamp = Mix(f.TextStamp, stamp); to.member != "" {
+	if member != "" {
 		if f.Members == nil {
 			f.Members = map[string]*Row{}
 		}
-		old, f.Members[to.member] = f.Members[to.member], row
+		old, f.Members[member] = f.Members[member], row
 	} else {
 		f.Row = row
 	}

@@ -35,7 +35,7 @@ func (s Source) Locate(within string) string {
 		return s.Root + "/" + within
 	}
 	if filepath.IsAbs(within) { // a table may name a file on another drive
-		return within
+		return filepath.Clean(within)
 	}
 	return filepath.Join(s.Root, filepath.FromSlash(within))
 }
@@ -108,7 +108,8 @@ type File struct {
 	Size int64
 	// Stamp changes when the file does, and TextStamp when anything said of it does.
 	Stamp, TextStamp uint64
-	*Extra           // nil for most
+	claim            int32 // the last of the listing's that is about it, counting from 1
+	*Extra                 // nil for most
 }
 
 // Extra is what comes from outside a file.
@@ -174,6 +175,8 @@ type Listing struct {
 	Vectors bool
 	// TextUnknown is set if a table could not be reached.
 	TextUnknown bool
+
+	claims []claim
 }
 
 // IsFile reports a name that is a picture's or a container's, not a folder's.

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -9,9 +10,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/zeebo/xxh3"
-
-	"github.com/espalier/espalier/internal/blockfile"
 	"github.com/espalier/espalier/internal/date"
 )
 
@@ -28,6 +26,7 @@ type table struct {
 	// onlyVectors marks the metadata of --vectors, whose rows add no pictures.
 	onlyVectors bool
 	vectorStamp uint64
+	order       date.Order
 }
 
 type record struct {
@@ -190,19 +189,9 @@ func (t *table) dateOrder(o *Options) (order date.Order, err error) {
 	return order, err
 }
 
-// row turns a record into what it says, with a stamp that changes when that does.
-func (t *table) row(r record, order date.Order) (*Row, uint64) {
-	row := r.vector
-	if row == nil {
-		row = new(Row)
-	}
-	row.Meta = t.metadata(r.cells, order)
-	stamp := xxh3.HashSeed(blockfile.AsBytes(row.Vector), uint64(row.VectorRow))
-	for _, text := range append([]string{row.Meta.Title, row.Meta.Caption, row.Meta.Taken}, row.Meta.Tags...) {
-		stamp = xxh3.HashStringSeed(text, stamp)
-	}
-	for _, f := range row.Meta.Fields {
-		stamp = xxh3.HashStringSeed(f.Value, xxh3.HashStringSeed(f.Name, stamp))
-	}
-	return row, Mix(stamp, t.vectorStamp)
+// row turns a record into what it says.
+func (t *table) row(r record) *Row {
+	row := cmp.Or(r.vector, new(Row))
+	row.Meta = t.metadata(r.cells, t.order)
+	return row
 }

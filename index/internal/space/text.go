@@ -16,7 +16,7 @@ const (
 	maxExamples = 1024
 )
 
-// fitText makes CF-IDF vectors dense by latent semantic analysis, and scales them
+// fitText makes CF-IDF vectors dense by latent semantic analysis of their co-occurrence, and scales them
 // so that text has the given share of the variance.
 func (s *Space) fitText(sample []Item, weight float64) {
 	having := map[string]int{}
@@ -34,19 +34,20 @@ func (s *Space) fitText(sample []Item, weight float64) {
 	s.Terms = s.Terms[:min(len(s.Terms), maxTerms)]
 	s.prepare()
 	s.TextDims, s.TextScale = min(maxTextDims, len(s.Terms)), 1
-	s.TermVectors = transpose(leading(s.TextDims, len(s.Terms), 5, func(basis []float32) []float32 {
-		s.TermVectors = transpose(basis, len(s.Terms))
-		next, projected := make([]float32, len(basis)), make([]float32, s.TextDims)
-		for _, it := range sample { // next = X^T X basis, for rows of X of length 1
-			squares := s.sum(projected, it.Terms)
-			for _, term := range it.Terms {
-				if n, known := s.numbers[term.Text]; known {
-					addScaled(next[n*s.TextDims:][:s.TextDims], projected, term.Weight/squares)
-				}
-			}
+	// C holds the cosines between terms, taken as the sets of items that have them.
+	// A term's vector is its row of C, reduced: so "jet" lies near "plane".
+	together := s.gram(sample, func(_ []tree.Term, t tree.Term) float32 { return 1 / float32(math.Sqrt(float64(having[t.Text]))) })
+	weighted := s.gram(sample, func(all []tree.Term, t tree.Term) float32 {
+		var squares float32
+		for _, other := range all {
+			squares += other.Weight * other.Weight
 		}
-		return transpose(next, s.TextDims)
-	}), len(s.Terms))
+		return t.Weight / float32(math.Sqrt(float64(squares)))
+	})
+	basis := leading(s.TextDims, len(s.Terms), 4, func(basis []float32) []float32 {
+		return transpose(together(weighted(together(transpose(basis, len(s.Terms))))), s.TextDims)
+	})
+	s.TermVectors = together(transpose(basis, len(s.Terms)))
 
 	var looks, texts [][]float32
 	all := s.Looks(sample)
@@ -60,6 +61,36 @@ func (s *Space) fitText(sample []Item, weight float64) {
 	s.TextScale = float32(math.Sqrt(weight / (1 - weight) * max(variance(looks), 0.05) / max(variance(texts), 0.5)))
 	for i, n := 0, min(len(texts), maxExamples); i < n; i++ {
 		s.Examples = append(append(s.Examples, looks[i*len(texts)/n]...), texts[i*len(texts)/n]...)
+	}
+}
+
+// gram returns multiplication by M^T M, where M has a row for each item and value
+// gives its entries. Operands have a row of TextDims for each term.
+func (s *Space) gram(sample []Item, value func(all []tree.Term, t tree.Term) float32) func([]float32) []float32 {
+	type entry struct {
+		at    int
+		value float32
+	}
+	rows := make([][]entry, len(sample))
+	for i, it := range sample {
+		for _, term := range it.Terms {
+			if n, known := s.numbers[term.Text]; known {
+				rows[i] = append(rows[i], entry{n * s.TextDims, value(it.Terms, term)})
+			}
+		}
+	}
+	return func(in []float32) []float32 {
+		out, sum := make([]float32, len(in)), make([]float32, s.TextDims)
+		for _, row := range rows {
+			clear(sum)
+			for _, e := range row {
+				addScaled(sum, in[e.at:], e.value)
+			}
+			for _, e := range row {
+				addScaled(out[e.at:][:s.TextDims], sum, e.value)
+			}
+		}
+		return out
 	}
 }
 
@@ -85,21 +116,13 @@ func variance(vectors [][]float32) (sum float64) {
 	return sum / float64(len(vectors))
 }
 
-// sum adds up the vectors of the known terms, and returns their squared weights.
-func (s *Space) sum(dst []float32, terms []tree.Term) (squares float32) {
-	clear(dst)
+// embed writes the text part of a vector, and reports whether the terms said anything.
+func (s *Space) embed(dst []float32, terms []tree.Term) bool {
 	for _, term := range terms {
 		if n, known := s.numbers[term.Text]; known {
-			squares += term.Weight * term.Weight
 			addScaled(dst, s.TermVectors[n*s.TextDims:], term.Weight)
 		}
 	}
-	return squares
-}
-
-// embed writes the text part of a vector, and reports whether the terms said anything.
-func (s *Space) embed(dst []float32, terms []tree.Term) bool {
-	s.sum(dst, terms)
 	return scaleTo(dst, s.TextScale)
 }
 

@@ -74,7 +74,7 @@ func sameDetail(first, second []byte) bool {
 // What a tile's mean squared difference may be: this much, and this share of its detail.
 const (
 	noise     = 20
-	tolerance = 0.2
+	tolerance = 0.3
 )
 
 // brightness returns a thumbnail's luma, as the first of each four bytes.

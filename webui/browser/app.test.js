@@ -1,0 +1,235 @@
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { once } from "node:events";
+import fs from "node:fs";
+import http from "node:http";
+import os from "node:os";
+import path from "node:path";
+import { after, before, test } from "node:test";
+import axe from "axe-core";
+import { binary, launch, serve } from "./rig.js";
+
+const markup = "<img src=x onerror=alert(1)>";
+const home = fs.mkdtempSync(path.join(os.tmpdir(), "espalier-browser-"));
+const index = path.join(home, "index"), extra = path.join(home, "extra"), drawn = path.join(home, "espalier/demo/Demo");
+const run = (...args) => execFileSync(binary, [...args, "--index", index], { stdio: "pipe" });
+let browser, server;
+
+before(async () => {
+  [browser, server] = await Promise.all([launch(), serve(["demo", "--no-open", "--index", index, "--base-path", "/under/here"], { XDG_DATA_HOME: home })]);
+  while (!(await (await fetch(`${server.url}api/v1/info`)).json()).generation) await new Promise((done) => setTimeout(done, 200));
+  fs.mkdirSync(extra);
+  fs.copyFileSync(path.join(drawn, "IMG_0003.jpg"), path.join(extra, `${markup}.jpg`));
+  fs.writeFileSync(path.join(extra, `${markup}.txt`), `kestrel ${markup}`);
+  fs.writeFileSync(path.join(extra, "script.svg"), '<svg xmlns="http://www.w3.org/2000/svg" width="90" height="60"><rect width="40" height="40"/><script>document.documentElement.id="ran"</script></svg>');
+  fs.writeFileSync(path.join(extra, "page.html"), "<title>Field notes</title><div><p><img src=script.svg></p><p>An osprey nests here.</p></div>");
+  fs.writeFileSync(path.join(extra, "empty.jpg"), "");
+  while (fs.existsSync(path.join(index, "espalier.status"))) await new Promise((done) => setTimeout(done, 100));
+  await new Promise((done) => setTimeout(done, 200));
+  run("build", extra);
+});
+
+after(async () => {
+  assert.deepEqual(await server.stop(), [0, null]);
+  await browser.close();
+  fs.rmSync(home, { recursive: true });
+});
+
+// A test on a page of its own, which fails on any console error or dialog.
+function visit(name, hash, body, options = {}) {
+  test(name, async () => {
+    const page = await browser.newPage({ viewport: { width: 1280, height: 700 }, permissions: ["clipboard-read", "clipboard-write"], ...options });
+    const errors = [];
+    page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
+    page.on("pageerror", (error) => errors.push(error.stack));
+    page.on("dialog", (dialog) => errors.push(dialog.message()) && dialog.dismiss());
+    page.see = (selector, hasText) => page.locator(selector, { hasText }).first().waitFor();
+    page.keys = async (...keys) => {
+      for (const key of keys) await page.keyboard.press(key);
+    };
+    await page.goto(server.url + hash);
+    await page.see("main h1");
+    await body(page, errors);
+    await page.close();
+    assert.deepEqual(errors, []);
+  });
+}
+
+const saved = async (page, act) => fs.readFileSync(await (await Promise.all([page.waitForEvent("download"), act()]))[0].path());
+
+visit("the tree is browsed by keyboard, and Back restores the place", "", async (page) => {
+  await page.keys("ArrowDown", "ArrowDown", "ArrowRight");
+  await page.see(".card a:focus .peek img");
+  const place = () => page.evaluate(() => [scrollY, document.activeElement.dataset.key]), was = await place();
+  await page.keys("Enter");
+  await page.see(".crumbs [aria-current]");
+  await page.keys("ArrowDown", "Enter");
+  await page.see(".justified");
+  const first = page.url();
+  await page.keys("]");
+  await page.waitForURL((url) => url.href !== first);
+  await page.evaluate(() => history.go(-3));
+  await page.see(`[data-key=${was[1]}]:focus`);
+  assert.deepEqual(await place(), was);
+});
+
+visit("the suggested word groups into cats and cars", "", async (page) => {
+  await page.getByRole("link", { name: "jaguar", exact: true }).click();
+  await page.getByRole("button", { name: "Group by entity" }).click();
+  await page.see(".group");
+  assert.deepEqual(await page.locator(".group > .controls .soft").allTextContents(), ["36", "36"]);
+  await page.locator(".group", { hasText: "big cat" }).getByRole("button", { name: "Select", exact: true }).click();
+  const csv = String(await saved(page, () => page.getByRole("button", { name: "CSV" }).click()));
+  assert.deepEqual([csv.match(/wildlife/g).length, csv.includes("motoring")], [36, false]);
+  await page.getByRole("slider").fill("3");
+  await page.waitForURL(/grain=3/);
+  await page.locator(".group .chip", { hasText: "sports car" }).first().click();
+  await page.see("h1", "36 hits");
+});
+
+visit("a search suggests, marks, sorts and lights up the tree and the map", "", async (page) => {
+  await page.keys("/", "b", "a", "l");
+  await page.see("#suggestions li", "balloon");
+  await page.keys("ArrowDown", "Enter");
+  await page.see(".words mark", /balloon/i);
+  await page.getByRole("combobox", { name: "Order" }).selectOption("date");
+  await page.waitForURL(/sort=date/);
+  await page.locator("[data-key=view-tree]").click();
+  await page.see(".lit");
+  assert.equal((await page.locator(".lit").allTextContents()).reduce((sum, n) => sum + Number(n), 0), 36);
+  await page.locator(".card > a").first().click();
+  await page.see(".chip", "only in");
+  await page.keys("m");
+  await page.see(".region.here");
+  await page.locator(".region.here .cell").first().click();
+  await page.see(".justified");
+});
+
+visit("filters narrow the view and live in the address", "#/?view=all", async (page) => {
+  await page.keys("f");
+  await page.locator("#filters label", { hasText: "boat" }).getByRole("checkbox").press("Space");
+  await page.see("h1", "36 pictures");
+  await page.see("#filters input:checked");
+  const box = await page.locator(".histogram").boundingBox();
+  await page.mouse.move(box.x + 2, box.y + 30);
+  await page.mouse.down();
+  await page.mouse.move(box.x + box.width / 2, box.y + 30);
+  await page.mouse.up();
+  await page.waitForURL(/where=tag%3Dboat&from=201\d&to=201\d/);
+  await page.reload();
+  await page.see("h1", /\b[12]\d pictures/);
+});
+
+visit("a range and a node are selected and taken away", "#/?view=all", async (page) => {
+  await page.see("a.shot");
+  await page.keys("ArrowDown", "x", "ArrowRight", "ArrowRight", "Shift+X");
+  await page.see("#selection", "3 selected");
+  await page.locator("a.shot").nth(4).click({ modifiers: ["Shift"] });
+  await page.see("#selection", "5 selected");
+  assert.equal(String(await saved(page, () => page.keys("e", "Tab", "Enter"))).trim().split("\n").length, 5);
+  assert.equal((await saved(page, () => page.keys("Tab", "Enter"))).toString("latin1").split("PK\x01\x02").length - 1, 5);
+  await page.getByRole("button", { name: "Select all" }).click();
+  await page.getByRole("button", { name: "Copy paths" }).click();
+  await page.see("#notice", "copied");
+  assert.equal((await page.evaluate(() => navigator.clipboard.readText())).trim().split("\n").length, 290);
+});
+
+visit("the viewer steps, swipes, zooms and shows its place", "#/?q=flower", async (page) => {
+  await page.locator("a.shot").first().click();
+  await page.see(".details .shot");
+  const first = page.url();
+  await page.keys("ArrowRight");
+  await page.waitForURL((url) => url.href !== first);
+  await page.mouse.move(200, 200);
+  await page.mouse.down();
+  await page.mouse.move(500, 200, { steps: 3 });
+  await page.mouse.up();
+  await page.waitForURL(first);
+  await page.locator(".previous:disabled").waitFor({ state: "attached" });
+  await page.waitForTimeout(300);
+  await page.keys("+");
+  await page.see(".stage.zoomed");
+  await page.keys("Escape");
+  await page.see("a.shot:focus");
+  await page.keys("Enter");
+  await page.getByRole("link", { name: "Show in tree", exact: true }).click();
+  await page.see(".justified .found");
+});
+
+visit("markup stays text, and an SVG runs nothing", `#/?q=${encodeURIComponent(`kestrel ${markup}`)}`, async (page, errors) => {
+  await page.see("h1", markup);
+  await page.locator("a.shot").click();
+  await page.see(".details h2", markup);
+  await page.goto(`${server.url}#/?q=osprey`);
+  await page.see("h1", "osprey");
+  await page.locator("main a.shot").click();
+  await page.see(".details", "An osprey nests here.");
+  await page.see(".details dd", "Field notes");
+  assert.deepEqual(errors, []);
+  await page.goto(await page.getByRole("link", { name: "Download" }).evaluate((a) => a.href));
+  assert.equal(await page.locator("#ran").count(), 0);
+  errors.length = 0; // the browser reports the script that it blocked
+});
+
+visit("a dropped picture finds its like, and copies are listed", "", async (page) => {
+  await page.evaluate((bytes) => {
+    const dataTransfer = new DataTransfer();
+    dataTransfer.items.add(new File([new Uint8Array(bytes)], "dropped.jpg"));
+    dispatchEvent(new DragEvent("drop", { dataTransfer }));
+  }, [...fs.readFileSync(path.join(drawn, "IMG_0008.jpg"))]);
+  await page.see("h1", "dropped.jpg");
+  assert.match(await page.locator(".words").first().textContent(), /fish|shoal/);
+  await page.getByRole("link", { name: "Copies" }).click();
+  await page.see(".group h2", "2 exact copies");
+});
+
+visit("a grid of 70,000 keeps few elements", "", async (page) => {
+  const { hits } = await (await fetch(`${server.url}api/v1/search?limit=120`)).json();
+  await page.route("**/search?*", (route) => route.fulfill({ json: { total: 70000, hits, groups: [] } }));
+  await page.keys("g");
+  await page.see(".endless .shot");
+  await page.evaluate(() => scrollTo(0, document.body.scrollHeight));
+  await page.see("[data-index='69999']");
+  assert.ok((await page.locator("main *").count()) < 600);
+});
+
+visit("a first screen is light", "", async (page) => {
+  await page.waitForLoadState("networkidle");
+  assert.ok((await page.evaluate(() => performance.getEntriesByType("resource").reduce((sum, r) => sum + r.transferSize, 0))) < 600e3);
+});
+
+for (const [colorScheme, width] of [["light", 1280], ["dark", 390]]) {
+  visit(`axe finds nothing serious: ${colorScheme}`, "", async (page) => {
+    await page.keys("f");
+    await page.see(".histogram");
+    await page.evaluate(axe.source);
+    const [{ id, node }] = (await (await fetch(`${server.url}api/v1/search?q=boat`)).json()).hits;
+    for (const view of ["", "?view=map", "?q=boat", "?q=jaguar&group=entity", "?q=zzzzzz", "duplicates", "skipped", `n/${node}`, `n/${node}?item=${id}`]) {
+      await page.evaluate((hash) => (location.hash = hash), `#/${view}`);
+      await page.waitForTimeout(400);
+      await page.see("main:not([aria-busy])");
+      await page.evaluate(() => Promise.allSettled(document.getAnimations().map((a) => a.finished)));
+      const { violations } = await page.evaluate(() => globalThis.axe.run());
+      assert.deepEqual(violations.filter((v) => ["serious", "critical"].includes(v.impact)).map((v) => `${view} ${v.id} ${v.nodes[0].html}`), []);
+      assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), view);
+    }
+  }, { colorScheme, viewport: { width, height: 800 } });
+}
+
+visit("a published site browses and searches under a sub-path", "", async (page) => {
+  run("export", "--format", "site", "--preview-size", "0", "--out", path.join(home, "host/sub"));
+  const types = { ".js": "text/javascript", ".css": "text/css", ".html": "text/html", ".svg": "image/svg+xml" };
+  const host = http.createServer((request, response) => fs.readFile(path.join(home, "host", request.url), (error, data) =>
+    response.writeHead(error ? 404 : 200, { "content-type": types[path.extname(request.url)] ?? "application/octet-stream" }).end(data))).listen(0, "127.0.0.1").unref();
+  await once(host, "listening");
+  await page.goto(`http://127.0.0.1:${host.address().port}/sub/index.html`);
+  await page.locator(".card > a").first().click();
+  await page.see(".crumbs [aria-current]");
+  await page.keys("g");
+  await page.see(".endless .shot");
+  await page.getByRole("combobox", { name: "Search" }).fill("Jaguars -car");
+  await page.keys("Enter");
+  await page.see("h1", "36 hits");
+  await page.locator("a.shot").first().click();
+  await page.see(".details", "wildlife");
+});
