@@ -21,7 +21,14 @@ def vips_seconds(paths: list[Path]) -> float:
     cores, out, began = os.cpu_count() or 1, fresh("thumbs"), time.perf_counter()
     out.mkdir()
     with ThreadPoolExecutor(cores) as pool:
-        list(pool.map(lambda i: timed("vipsthumbnail", "-s", 256, "-o", out / "%s.jpg", *paths[i::cores], env={"VIPS_CONCURRENCY": "1"}), range(cores)))
+        list(
+            pool.map(
+                lambda i: timed(
+                    "vipsthumbnail", "-s", 256, "-o", out / "%s.jpg", *paths[i::cores], env={"VIPS_CONCURRENCY": "1"}
+                ),
+                range(cores),
+            )
+        )
     return time.perf_counter() - began
 
 
@@ -30,12 +37,23 @@ def check_python_files() -> None:
     folder.mkdir()
     with webdataset.TarWriter(str(folder / "shard.tar")) as shard:
         for i, path in enumerate(pictures):
-            shard.write({"__key__": f"{i:06}", "jpg": path.read_bytes(), "txt": path.parent.name, "cls": i, "json": {"origin": "corel"}})
+            shard.write(
+                {
+                    "__key__": f"{i:06}",
+                    "jpg": path.read_bytes(),
+                    "txt": path.parent.name,
+                    "cls": i,
+                    "json": {"origin": "corel"},
+                }
+            )
     rows = [{"image": {"bytes": path.read_bytes(), "path": path.name}, "text": path.parent.name} for path in pictures]
     pyarrow.parquet.write_table(pyarrow.Table.from_pylist(rows), folder / "data.parquet")
     index = fresh("index")
     assert espalier("build", folder, "--index", index)["items"] == 20
-    assert [espalier("search", query, "--index", index)["total"] for query in ("horses", "origin:corel cls:3")] == [2, 1]
+    assert [espalier("search", query, "--index", index)["total"] for query in ("horses", "origin:corel cls:3")] == [
+        2,
+        1,
+    ]
 
 
 def main() -> None:
@@ -53,8 +71,16 @@ def main() -> None:
     shutil.rmtree(camera)
     publish("benchmarks.md", "decoding", ["pictures a second", "`espalier build`", "`vipsthumbnail`", "ratio"], rows)
     index = fresh("index-clipart")
-    run, info = timed(binary(), "build", "/usr/share/openclipart/png", "--index", index), espalier("info", "--index", index)
-    publish("benchmarks.md", "clipart", ["pictures", "skipped", "seconds", "peak MiB"], [[info["items"], info["skipped"], round(run.seconds), run.peak_bytes >> 20]])
+    run, info = (
+        timed(binary(), "build", "/usr/share/openclipart/png", "--index", index),
+        espalier("info", "--index", index),
+    )
+    publish(
+        "benchmarks.md",
+        "clipart",
+        ["pictures", "skipped", "seconds", "peak MiB"],
+        [[info["items"], info["skipped"], round(run.seconds), run.peak_bytes >> 20]],
+    )
 
 
 if __name__ == "__main__":

@@ -30,14 +30,22 @@ def main() -> None:
                 for _ in range(count):
                     workers.enter_context(started(FLEET, "worker", "--threads", 1, *shared))
                 time.sleep(1)
-                command = [str(word) for word in (FLEET, "build", folder, "--index", fresh("index"), "--shard-size", 250, *shared)]
+                command = [
+                    str(word)
+                    for word in (FLEET, "build", folder, "--index", fresh("index"), "--shard-size", 250, *shared)
+                ]
                 with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as build:
                     assert build.stderr
                     stages: dict[str, float] = {}
                     for line in build.stderr:
                         stages.setdefault(line.split(":")[0], time.perf_counter())
                 rates.append(1000 * COPIES / (stages["Indexing text"] - stages["Reading pictures"]))
-    publish("fleet.md", "workers", ["pictures a second, one worker", "two workers", "ratio"], [[round(rates[0]), round(rates[1]), f"{rates[1] / rates[0]:.2f}"]])
+    publish(
+        "fleet.md",
+        "workers",
+        ["pictures a second, one worker", "two workers", "ratio"],
+        [[round(rates[0]), round(rates[1]), f"{rates[1] / rates[0]:.2f}"]],
+    )
 
 
 if __name__ == "__main__":

@@ -78,7 +78,9 @@ def timed(*command: object, env: dict[str, str] | None = None) -> Run:
 @contextlib.contextmanager
 def started(*command: object) -> Iterator[subprocess.Popen[str]]:
     """Keep a server running for the length of a block."""
-    with subprocess.Popen([str(word) for word in command], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
+    with subprocess.Popen(
+        [str(word) for word in command], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+    ) as process:
         try:
             yield process
         finally:

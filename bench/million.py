@@ -39,7 +39,9 @@ def make_folders(numbers: range) -> None:
                 left, top = rng.randint(0, photo.width - side), rng.randint(0, photo.height - side)
                 picture = photo.resize((48, 48), Image.Resampling.NEAREST, (left, top, left + side, top + side))
             picture.save(folder / f"{i}.jpg")
-            rows.append(f"{folder.name}/{i}.jpg\tA {rng.choice(KINDS)} view of {words.replace(',', ' and ')}\t{words}\t{rng.randint(1950, 2025)}\n")
+            rows.append(
+                f"{folder.name}/{i}.jpg\tA {rng.choice(KINDS)} view of {words.replace(',', ' and ')}\t{words}\t{rng.randint(1950, 2025)}\n"
+            )
         folder.with_suffix(".rows").write_text("".join(rows))
 
 

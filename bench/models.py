@@ -31,8 +31,13 @@ def python_seconds(paths: list[Path]) -> float:
         picture = Image.open(path).convert("RGB")
         width, height = (side * 256 // min(picture.size) for side in picture.size)
         left, top = (width - 224) // 2, (height - 224) // 2
-        pixels = np.asarray(picture.resize((width, height), Image.Resampling.BICUBIC).crop((left, top, left + 224, top + 224)), np.float32)
-        return ((pixels / 255 - np.array([0.485, 0.456, 0.406], np.float32)) / np.array([0.229, 0.224, 0.225], np.float32)).transpose(2, 0, 1)
+        pixels = np.asarray(
+            picture.resize((width, height), Image.Resampling.BICUBIC).crop((left, top, left + 224, top + 224)),
+            np.float32,
+        )
+        return (
+            (pixels / 255 - np.array([0.485, 0.456, 0.406], np.float32)) / np.array([0.229, 0.224, 0.225], np.float32)
+        ).transpose(2, 0, 1)
 
     with ThreadPoolExecutor() as pool:
         for start in range(0, len(paths), 8):
@@ -50,11 +55,21 @@ def main() -> None:
     theirs = python_seconds(sorted(folder.iterdir()))
     espalier("export", "--index", index, "--format", "npy", "--out", WORK / "model.npy")
     truth = [classes[item["name"]] for item in items(index)]
-    rows: list[list[object]] = [["purity at 10 groups, mean of 5 seeds", float(np.mean([scores.purity(truth, flat(WORK / "model.npy", 10, seed)) for seed in range(5)]))]]
+    rows: list[list[object]] = [
+        [
+            "purity at 10 groups, mean of 5 seeds",
+            float(np.mean([scores.purity(truth, flat(WORK / "model.npy", 10, seed)) for seed in range(5)])),
+        ]
+    ]
     for word in "elephant", "bus", "horse":
         hits = espalier("search", word, "--limit", 20, "--index", index)["hits"]
-        rows.append([f'right among the first 20 for "{word}"', sum(classes[hit["name"]].startswith(word) for hit in hits)])
-    rows += [["pictures a second, whole build", f"{1000 / ours:.1f}"], ["pictures a second, onnxruntime with Pillow", f"{1000 / theirs:.1f}"]]
+        rows.append(
+            [f'right among the first 20 for "{word}"', sum(classes[hit["name"]].startswith(word) for hit in hits)]
+        )
+    rows += [
+        ["pictures a second, whole build", f"{1000 / ours:.1f}"],
+        ["pictures a second, onnxruntime with Pillow", f"{1000 / theirs:.1f}"],
+    ]
     publish("models.md", "resnet", ["", ""], rows)
 
 

@@ -33,7 +33,12 @@ def fscl(x: Any, k: int, seed: int) -> Any:
 
 def measure(classes: Any, runs: list[Any]) -> list[float]:
     """Return the mean purity, V-measure and size CV of some runs, and the deviation of the V-measure."""
-    all_scores = np.array([[scores.purity(classes, c), v_measure_score(classes, c), scores.size_cv(scores.level(c[:, None], 1))] for c in runs])
+    all_scores = np.array(
+        [
+            [scores.purity(classes, c), v_measure_score(classes, c), scores.size_cv(scores.level(c[:, None], 1))]
+            for c in runs
+        ]
+    )
     return [*map(float, all_scores.mean(axis=0)), float(all_scores[:, 1].std())]
 
 
@@ -73,17 +78,34 @@ def main() -> None:
             levels.append([name, 5**depth, top_down[0], bottom_up[0], top_down[2], bottom_up[2]])
     panels[1].legend()
     figure.savefig(ROOT / "docs" / "images" / "beta.png", dpi=100)
-    publish("paper.md", "methods", ["data", "method", "purity", "V-measure", "size CV", "V-measure's deviation over seeds"], methods)
-    publish("paper.md", "levels", ["data", "groups", "purity, ours", "purity, Ward", "size CV, ours", "size CV, Ward"], levels)
+    publish(
+        "paper.md",
+        "methods",
+        ["data", "method", "purity", "V-measure", "size CV", "V-measure's deviation over seeds"],
+        methods,
+    )
+    publish(
+        "paper.md",
+        "levels",
+        ["data", "groups", "purity, ours", "purity, Ward", "size CV, ours", "size CV, Ward"],
+        levels,
+    )
 
     # SciPy's distances on all 784 pixels would take minutes, so both get means of 4 x 4.
     x = np.load(pixels)[::2].reshape(-1, 7, 4, 7, 4).mean(axis=(2, 4)).reshape(-1, 49)
     np.save(WORK / "fashion-30k.npy", x)
-    ours = timed(binary(), "cluster", WORK / "fashion-30k.npy", "--fanout", 10, "--depth", 4, "--out", WORK / "paths.npy").seconds
+    ours = timed(
+        binary(), "cluster", WORK / "fashion-30k.npy", "--fanout", 10, "--depth", 4, "--out", WORK / "paths.npy"
+    ).seconds
     began = time.perf_counter()
     linkage(x, "ward")
     theirs = time.perf_counter() - began
-    publish("paper.md", "speed", ["`cluster`, 10 x 10 x 10 x 10", "SciPy's Ward", "ratio"], [[f"{ours:.2f} s", f"{theirs:.0f} s", round(theirs / ours)]])
+    publish(
+        "paper.md",
+        "speed",
+        ["`cluster`, 10 x 10 x 10 x 10", "SciPy's Ward", "ratio"],
+        [[f"{ours:.2f} s", f"{theirs:.0f} s", round(theirs / ours)]],
+    )
 
 
 if __name__ == "__main__":

@@ -32,7 +32,9 @@ def split(name: str, x: NDArray[np.float32], k: int) -> Any:
     from k_means_constrained import KMeansConstrained
 
     size = len(x) / k
-    return KMeansConstrained(k, size_min=int(size * 0.9), size_max=int(size * 1.1) + 1, n_init=1, random_state=0).fit_predict(x)
+    return KMeansConstrained(
+        k, size_min=int(size * 0.9), size_max=int(size * 1.1) + 1, n_init=1, random_state=0
+    ).fit_predict(x)
 
 
 def main(name: str, source: str, fanout: int, depth: int, out: str) -> None:

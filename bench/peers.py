@@ -14,7 +14,12 @@ import scores
 from harness import ROOT, WORK, Run, binary, publish, timed
 
 OUT = WORK / "paths.npy"
-NAMES = {"faiss": "Faiss", "superkmeans": "SuperKMeans", "minibatch": "MiniBatchKMeans", "constrained": "k-means-constrained"}
+NAMES = {
+    "faiss": "Faiss",
+    "superkmeans": "SuperKMeans",
+    "minibatch": "MiniBatchKMeans",
+    "constrained": "k-means-constrained",
+}
 
 
 def ours(path: Path, fanout: int, seed: int = 0) -> Run:
@@ -35,7 +40,15 @@ def compare(table: str, path: Path, classes: Any, fanout: int, peers: list[str])
         run = base if name == "Espalier" else theirs(name, path, fanout)
         leaves = scores.level(np.load(OUT), 3)
         quality = [f"{scores.squared_error(x, leaves):.2f}", scores.purity(classes, leaves), scores.size_cv(leaves)]
-        rows.append([NAMES.get(name, name), f"{run.seconds:.2f}", f"{run.seconds / base.seconds:.1f}", run.peak_bytes >> 20, *quality])
+        rows.append(
+            [
+                NAMES.get(name, name),
+                f"{run.seconds:.2f}",
+                f"{run.seconds / base.seconds:.1f}",
+                run.peak_bytes >> 20,
+                *quality,
+            ]
+        )
     publish("benchmarks.md", table, ["", "seconds", "times ours", "MiB", "squared error", "purity", "size CV"], rows)
     return base
 

@@ -58,7 +58,12 @@ def growth() -> list[list[object]]:
         shutil.copy(path, folder)
     decoded = espalier("build", "--index", anew)["decoded"]
     stayed = float(np.mean([before[item["id"]] in item["branch"] for item in items(anew) if item["id"] in before]))
-    return [["leaf purity, grown", leaf[0]], ["leaf purity, built at once", leaf[1]], ["decoded on adding 5", decoded], ["share still under their leaf's id", stayed]]
+    return [
+        ["leaf purity, grown", leaf[0]],
+        ["leaf purity, built at once", leaf[1]],
+        ["decoded on adding 5", decoded],
+        ["share still under their leaf's id", stayed],
+    ]
 
 
 def stacks() -> list[list[object]]:
@@ -74,29 +79,49 @@ def stacks() -> list[list[object]]:
     for i in range(120):
         page, size = Image.new("L", (1240, 1754), 250), [14, 22, 30][i % 3]
         for line in range(1500 // (size + 8)):
-            ImageDraw.Draw(page).text((120, 120 + line * (size + 8)), " ".join(rng.sample(words, 40)), 20, ImageFont.load_default(size))
+            ImageDraw.Draw(page).text(
+                (120, 120 + line * (size + 8)), " ".join(rng.sample(words, 40)), 20, ImageFont.load_default(size)
+            )
         page.paste(250, (1120, 0, 1240, 1754))
         page.save(folder / f"page-{i}.png")
     espalier("build", folder, COREL1K, COREL5K, "--index", index)
     same = {str(folder / f"copy-{i}"): str(path.with_suffix("")) for i, path in enumerate(originals)}
-    found = [[str(Path(item["source"]).with_suffix("")) for item in stack["items"]] for stack in espalier("duplicates", "--index", index)["stacks"]]
+    found = [
+        [str(Path(item["source"]).with_suffix("")) for item in stack["items"]]
+        for stack in espalier("duplicates", "--index", index)["stacks"]
+    ]
     right = sum(same.get(name) in stack for stack in found for name in stack)
     wrong = [name for stack in found if len({same.get(name, name) for name in stack}) > 1 for name in stack]
     pages = sum("page-" in name for name in wrong)
-    return [["copies stacked", f"{right} of 500"], ["distinct photos stacked", f"{len(wrong) - pages} of 5,999"], ["pages of text stacked", f"{pages} of 120"]]
+    return [
+        ["copies stacked", f"{right} of 500"],
+        ["distinct photos stacked", f"{len(wrong) - pages} of 5,999"],
+        ["pages of text stacked", f"{pages} of 120"],
+    ]
 
 
 def main() -> None:
     table = COREL5K / "keywords.tsv"
     purities = [
         ["Corel-1K", 10, "look", purity("corel1k", COREL1K, 10, "--text-weight", 0)],
-        ["Fashion-MNIST, 70,000 PNG files", 10, "look", purity("fashion", datasets.fashion_pictures(), 10, "--text-weight", 0)],
-        *(["Corel-5K", 50, name, purity("keywords", table, 50, "--text-weight", w)] for name, w in [("look", 0), ("keywords", 1), ("both (the default)", 0.5)]),
+        [
+            "Fashion-MNIST, 70,000 PNG files",
+            10,
+            "look",
+            purity("fashion", datasets.fashion_pictures(), 10, "--text-weight", 0),
+        ],
+        *(
+            ["Corel-5K", 50, name, purity("keywords", table, 50, "--text-weight", w)]
+            for name, w in [("look", 0), ("keywords", 1), ("both (the default)", 0.5)]
+        ),
     ]
     publish("quality.md", "purity", ["pictures", "groups", "vectors", "purity"], purities)
     lines = timed("go", "run", "-C", ROOT, "./bench/nearest", WORK / "vectors-fashion.npy").stdout
     publish("quality.md", "nearest", ["recall at 10", "tree", "brute force", "ratio"], [lines.split()])
-    findable = [[name, espalier("eval", "--index", WORK / f"index-{name}")["findability"]] for name in ("corel1k", "keywords", "fashion")]
+    findable = [
+        [name, espalier("eval", "--index", WORK / f"index-{name}")["findability"]]
+        for name in ("corel1k", "keywords", "fashion")
+    ]
     publish("quality.md", "findability", ["index", "findability"], findable)
     publish("quality.md", "updates", ["", ""], growth())
     publish("quality.md", "stacks", ["", ""], stacks())

@@ -62,7 +62,9 @@ def sentences(word: str) -> Page:
     """Return up to 100 sentences that hold an ambiguous word."""
     found = senses(word)
     picked = random.Random(1).sample(found, min(100, len(found)))
-    return Page(word, [{"id": str(i), "text": s[1]} for i, s in enumerate(picked)], {str(i): s[2] for i, s in enumerate(picked)})
+    return Page(
+        word, [{"id": str(i), "text": s[1]} for i, s in enumerate(picked)], {str(i): s[2] for i, s in enumerate(picked)}
+    )
 
 
 def biographies() -> list[list[str]]:

@@ -54,12 +54,22 @@ def measure(count: int) -> dict[str, str]:
 def main() -> None:
     counts = [10_000, 100_000, 1_000_000]
     columns = [measure(count) for count in counts]
-    publish("benchmarks.md", "scale", ["pictures", *(f"{count:,}" for count in counts)], [[name, *(c[name] for c in columns)] for name in columns[0]])
+    publish(
+        "benchmarks.md",
+        "scale",
+        ["pictures", *(f"{count:,}" for count in counts)],
+        [[name, *(c[name] for c in columns)] for name in columns[0]],
+    )
     path, _ = datasets.blobs(10_000_000, 128)
     os.sync()
     command = (binary(), "cluster", path, "--fanout", 16, "--depth", 4, "--out", WORK / "paths.npy")
     runs = {"by default": timed(*command), "`--memory 2GiB`, which spills": timed(*command, "--memory", "2GiB")}
-    publish("benchmarks.md", "ten-million", ["", "seconds", "peak MiB"], [[name, f"{run.seconds:.1f}", run.peak_bytes >> 20] for name, run in runs.items()])
+    publish(
+        "benchmarks.md",
+        "ten-million",
+        ["", "seconds", "peak MiB"],
+        [[name, f"{run.seconds:.1f}", run.peak_bytes >> 20] for name, run in runs.items()],
+    )
 
 
 if __name__ == "__main__":

@@ -107,7 +107,7 @@ func Open(dir string, opts Options) (*Index, error) {
 	x := &Index{dir: build.Absolute(dir), opts: opts, manifest: new(manifest.Manifest)}
 	x.decoder = sync.OnceValue(func() *features.Decoder { return features.NewDecoder(features.Options{}) })
 	x.opts.Models.Offline = true
-	if err := x.refresh(); err != nil && !(opts.Pending && errors.Is(err, manifest.ErrNoIndex)) {
+	if err := x.refresh(); err != nil && (!opts.Pending || !errors.Is(err, manifest.ErrNoIndex)) {
 		return nil, withRemedy(err)
 	}
 	return x, nil

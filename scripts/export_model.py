@@ -45,14 +45,16 @@ def export(module: Outputs, example: Any, path: Path, given: str, names: list[st
     axes = {name: {0: "batch"} for name in [given, *names]}
     if given == "input_ids":
         axes[given][1] = "length"
-    torch.onnx.export(module.eval(), (example,), str(path), input_names=[given], output_names=names, dynamic_axes=axes, dynamo=False)
+    torch.onnx.export(
+        module.eval(), (example,), str(path), input_names=[given], output_names=names, dynamic_axes=axes, dynamo=False
+    )
 
 
 def tiny_clip() -> tuple[Any, Any, Any]:
     """Return a model, its picture processor and a tokenizer trained on a few words."""
     letters = sorted(pre_tokenizers.ByteLevel.alphabet())
     pieces = letters + [letter + "</w>" for letter in letters]
-    merges = []
+    merges: Any = []
     for word in "photo of dog on beach the long caf\u00c3\u00a9 's ph ho to be ea".split():
         parts = [*word[:-1], word[-1] + "</w>"]
         for i in range(1, len(parts)):
@@ -75,7 +77,9 @@ def main(name: str, folder: Path, pictures: list[str]) -> None:
     else:
         config = transformers.AutoConfig.from_pretrained(name)
         classifies = any(kind.endswith("ForImageClassification") for kind in config.architectures)
-        model = (transformers.AutoModelForImageClassification if classifies else transformers.AutoModel).from_pretrained(name)
+        model = (
+            transformers.AutoModelForImageClassification if classifies else transformers.AutoModel
+        ).from_pretrained(name)
         processor = transformers.AutoImageProcessor.from_pretrained(name)
         if config.model_type == "clip":
             tokenizer = transformers.AutoTokenizer.from_pretrained(name)
@@ -86,20 +90,34 @@ def main(name: str, folder: Path, pictures: list[str]) -> None:
         if tokenizer:
             return (model.visual_projection(model.vision_model(pixels).pooler_output),)
         output = model.base_model(pixels)
-        features = output.last_hidden_state[:, 0] if output.last_hidden_state.dim() == 3 else output.pooler_output.flatten(1)
+        features = (
+            output.last_hidden_state[:, 0] if output.last_hidden_state.dim() == 3 else output.pooler_output.flatten(1)
+        )
         return (features, model.classifier(features)) if hasattr(model, "classifier") else (features,)
 
     def prepare(picture: Any) -> Any:
         return processor(picture.convert("RGB"), return_tensors="pt").pixel_values
 
     blank = prepare(Image.new("RGB", (300, 300))).repeat(2, 1, 1, 1)
-    export(Outputs(model, see), blank, folder / "vision_model.onnx", "pixel_values", ["image_embeds", "logits"][: len(see(blank))])
+    export(
+        Outputs(model, see),
+        blank,
+        folder / "vision_model.onnx",
+        "pixel_values",
+        ["image_embeds", "logits"][: len(see(blank))],
+    )
     vectors = {path: see(prepare(ImageOps.exif_transpose(Image.open(path))))[0][0].tolist() for path in pictures}
     texts = []
     if tokenizer:
         tokenizer.save_pretrained(folder)
         read = Outputs(model, lambda ids: model.text_projection(model.text_model(ids).pooler_output))
-        export(read, torch.tensor([tokenizer(TEXTS[0]).input_ids] * 2), folder / "text_model.onnx", "input_ids", ["text_embeds"])
+        export(
+            read,
+            torch.tensor([tokenizer(TEXTS[0]).input_ids] * 2),
+            folder / "text_model.onnx",
+            "input_ids",
+            ["text_embeds"],
+        )
         for text in TEXTS:
             ids = tokenizer(text, truncation=True).input_ids
             texts.append({"text": text, "ids": ids, "vector": read(torch.tensor([ids]))[0].tolist()})

@@ -125,7 +125,9 @@ func newSite(t *testing.T) *site {
 		if strings.Contains(server.said(), "flag provided but not defined") {
 			t.Fatal(server.said()[:300])
 		}
-		return s.s3.MakeBucket(t.Context(), "data", minio.MakeBucketOptions{}) == nil
+		_ = s.s3.MakeBucket(t.Context(), "data", minio.MakeBucketOptions{})
+		_, err := s.s3.PutObject(t.Context(), "data", "ready", strings.NewReader("yes"), 3, minio.PutObjectOptions{})
+		return err == nil // its volumes come later than its buckets
 	})
 	until(t, "Temporal", func() bool {
 		return exec.Command("temporal", "workflow", "list", "--address", s.temporal, "--namespace", "pictures").Run() == nil

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/blevesearch/vellum"
-	"github.com/klauspost/compress/s2"
+	"github.com/klauspost/compress/snappy"
 
 	"github.com/espalier/espalier/features/concept/internal/tally"
 	"github.com/espalier/espalier/features/concept/internal/wiki"
@@ -45,7 +45,7 @@ func (b *builder) readDumps(ctx context.Context, dumps []string) error {
 		var batch []byte
 		var ends []uint64
 		flush := func() {
-			w.Append(s2.Encode(nil, batch))
+			w.Append(snappy.Encode(nil, batch))
 			batch, ends = batch[:0], append(ends, uint64(w.Len()))
 		}
 		w.Begin("corpus")
@@ -191,7 +191,7 @@ func eachBatch[T any](ctx context.Context, b *builder, stage string, read func(i
 		func(_ context.Context, i int) (*T, error) {
 			result := new(T)
 			return result, blockfile.Guard(func() error {
-				batch, err := s2.Decode(nil, batches.At(i))
+				batch, err := snappy.Decode(nil, batches.At(i))
 				for page := range strings.SplitSeq(string(batch), "\x00") {
 					if title, text, found := strings.Cut(page, "\n"); found {
 						read(result, article{title, text, resolve})

@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/blevesearch/vellum"
 
@@ -76,6 +77,7 @@ type KB struct {
 	senses             blockfile.Column[sense]
 	together, articles blockfile.Blobs
 	phrases            func() *vellum.FST // read on first use
+	firsts             [1 << 15]atomic.Pointer[place]
 }
 
 // Open maps the knowledge base in dir.

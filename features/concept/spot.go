@@ -5,6 +5,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/zeebo/xxh3"
 	"golang.org/x/text/unicode/norm"
 )
 
@@ -71,26 +72,53 @@ func phrase(words string) (key string, lower bool) {
 // anchorsAt visits the anchors that begin at the first token, shortest first,
 // with their lengths in words.
 func (kb *KB) anchorsAt(ts []token, visit func(number, words int)) {
-	fst := kb.phrases()
-	state, sum := fst.Start(), uint64(0)
-	step := func(b byte) bool {
-		next, value := fst.AcceptWithVal(state, b)
-		state, sum = next, sum+value
-		return fst.CanMatch(state)
-	}
-	for n, t := range ts[:min(len(ts), maxAnchorWords)] {
-		if n > 0 && (t.apart || !step(' ')) {
+	at := kb.afterFirst(ts[0].folded)
+	for n := 1; at.alive; n++ {
+		if at.anchor >= 0 {
+			visit(at.anchor, n)
+		}
+		if n == min(len(ts), maxAnchorWords) || ts[n].apart {
 			return
 		}
-		for i := range len(t.folded) {
-			if !step(t.folded[i]) {
-				return
-			}
-		}
-		if match, last := fst.IsMatchWithVal(state); match {
-			visit(int(sum+last), n+1)
-		}
+		at = kb.walk(at, ts[n].folded)
 	}
+}
+
+// A place is where some words and a space lead in the FST of phrases.
+type place struct {
+	word   string
+	alive  bool // if they are an anchor, or the start of one
+	anchor int  // its number, or -1
+	state  int
+	sum    uint64
+}
+
+func (kb *KB) walk(from place, word string) place {
+	fst, to := kb.phrases(), place{anchor: -1, state: from.state, sum: from.sum}
+	for i := 0; i <= len(word) && fst.CanMatch(to.state); i++ {
+		b := byte(' ')
+		if to.alive = i == len(word); !to.alive {
+			b = word[i]
+		} else if match, last := fst.IsMatchWithVal(to.state); match {
+			to.anchor = int(to.sum + last)
+		}
+		next, value := fst.AcceptWithVal(to.state, b)
+		to.state, to.sum = next, to.sum+value
+	}
+	return to
+}
+
+// afterFirst remembers where recent first words lead: most words of a text are
+// common ones, and each step in the FST costs an allocation.
+func (kb *KB) afterFirst(word string) place {
+	slot := &kb.firsts[xxh3.HashString(word)%uint64(len(kb.firsts))]
+	if known := slot.Load(); known != nil && known.word == word {
+		return *known
+	}
+	at := kb.walk(place{state: kb.phrases().Start()}, word)
+	at.word = strings.Clone(word)
+	slot.Store(&at)
+	return at
 }
 
 // minLinked is the link probability below which words are just words.

@@ -114,9 +114,10 @@ func measureColour(sums *[Size]float32, grey *[side][side]float32, img *image.NR
 			}
 			// A hue is shared between its two nearest bins.
 			hue := float32(g-b)/float32(chroma) + 6
-			if high == g {
+			switch high {
+			case g:
 				hue = float32(b-r)/float32(chroma) + 2
-			} else if high == b {
+			case b:
 				hue = float32(r-g)/float32(chroma) + 4
 			}
 			bin := int(hue * hues / 6)

@@ -118,7 +118,7 @@ func (g *grouping) prepare(hits []gist.Hit) {
 		}
 		share := 0.0
 		if mean != nil {
-			share = 1 / (1 + math.Pow(terms/evenTerms, 2))
+			share = 1 / (1 + terms*terms/(evenTerms*evenTerms))
 			g.looks[i] = make([]float32, len(mean))
 			scale := float32(math.Sqrt(share / max(1e-9, float64(kernel.Squared(mean, hit.Vector)))))
 			for j, x := range hit.Vector {

@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/zeebo/xxh3"
+	"go.temporal.io/api/common/v1"
+	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/client"
 
 	"github.com/espalier/espalier/index"
@@ -59,7 +61,7 @@ type coordinator struct {
 
 // plan cuts files into shards, and names the build after all that they hold.
 func plan(m *manifest.Manifest, files []*source.File, size int) (name string, shards []*shard) {
-	common := &manifest.Manifest{Settings: m.Settings, Recipe: m.Recipe, Sources: m.Sources}
+	settled := &manifest.Manifest{Settings: m.Settings, Recipe: m.Recipe, Sources: m.Sources}
 	settings, _ := json.Marshal([]any{version.String(), m.Settings.Reading, m.Recipe, m.Sources})
 	seed, all := xxh3.Hash(settings), uint64(0)
 	for len(files) > 0 {
@@ -70,7 +72,7 @@ func plan(m *manifest.Manifest, files []*source.File, size int) (name string, sh
 		for _, f := range files[:n] {
 			sum = source.Mix(sum, f.Key(), f.Stamp, f.TextStamp)
 		}
-		shards = append(shards, &shard{version.String(), common, files[:n], fmt.Sprintf("segments/%016x.seg", sum)})
+		shards = append(shards, &shard{version.String(), settled, files[:n], fmt.Sprintf("segments/%016x.seg", sum)})
 		files, all = files[n:], source.Mix(all, sum)
 	}
 	return fmt.Sprintf("%016x", all), shards
@@ -158,6 +160,7 @@ func (c *coordinator) follow(ctx context.Context, t tally, progress func(done in
 
 // watch reports progress, and each different failure once.
 func (c *coordinator) watch(ctx context.Context, id string, progress func(done int)) {
+	describe := &workflowservice.DescribeWorkflowExecutionRequest{Namespace: cmp.Or(c.opts.Namespace, client.DefaultNamespace), Execution: &common.WorkflowExecution{WorkflowId: id}}
 	said := map[string]bool{}
 	say := func(line string) {
 		if c.opts.Notify != nil && line != "" && !said[line] && len(said) < maxReported {
@@ -171,7 +174,7 @@ func (c *coordinator) watch(ctx context.Context, id string, progress func(done i
 			return
 		case <-time.After(time.Second):
 		}
-		if state, err := c.DescribeWorkflowExecution(ctx, id, ""); err == nil {
+		if state, err := c.WorkflowService().DescribeWorkflowExecution(ctx, describe); err == nil {
 			for _, pending := range state.PendingActivities {
 				say(pending.GetLastFailure().GetMessage())
 			}

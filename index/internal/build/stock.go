@@ -134,7 +134,7 @@ func (s *stock) alone(ref segment.Ref) bool {
 func (b *builder) takeStock(current *manifest.Manifest) (err error) {
 	b.stock = stock{shelf: b.shelf}
 	if current.Generation > 0 {
-		if b.old, err = generation.Open(b.Dir, current); err != nil && !(b.Repair && errors.Is(err, blockfile.ErrDamaged)) {
+		if b.old, err = generation.Open(b.Dir, current); err != nil && (!b.Repair || !errors.Is(err, blockfile.ErrDamaged)) {
 			return err
 		}
 	}

@@ -86,7 +86,7 @@ func gather(dir string, entries []entry, isPicture func(entry) bool) []File {
 
 var (
 	copyNumber = regexp.MustCompile(`\(\d+\)$`)
-	edited     = regexp.MustCompile(`-(edited|bearbeitet|modifié|editado|modificato|bewerkt)$`)
+	edited     = regexp.MustCompile(`-(edited|bearbeitet|modifié|editado|modificato|bewerkt)$`) //nolint:misspell // Italian
 )
 
 // sidecarNames lists the names that a picture's sidecars may have, best first.
