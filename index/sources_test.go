@@ -46,7 +46,7 @@ func TestATableGivesTheCleanResultHoweverItIsSaved(t *testing.T) {
 		"crlf.csv": with("\n", "\r\n"), "gaps.csv": with("\n", "\n\n,,,,\n"), "title.csv": "Photo\nList of scans, 1921\n\n" + clean, "backslashes.csv": with("/", `\`),
 		"case.CSV": with("path,caption,tags,date", "File Name,DESCRIPTION,Keywords,Date Taken", "007.jpg", "007.JPG"), "names.csv": with("scans/", ""),
 		"stems.csv": with("path", "id", "scans/", "", ".jpg", ""), "odd-header.csv": with("path", "Scan"), "dmy.csv": with("1921-05-24", "24.05.1921"),
-		"mdy.csv": with("1921-05-24", "5/24/1921"), "words.csv": with("1921-05-24", "24 May 1921"), "book.xlsx": workbook.String(), "t.parquet": columnar.String(),
+		"mdy.csv": with("1921-05-24", "5/24/1921"), "serial.csv": with("1921-05-24", "07815"), "words.csv": with("1921-05-24", "24 May 1921"), "book.xlsx": workbook.String(), "t.parquet": columnar.String(),
 		"lines.jsonl": `{"file_name":"scans/007.jpg","text":"Café by the river","tags":["boat","sea"],"date":"1921-05-24","box":"012"}` + "\n\n" +
 			`{"file_name":"scans/8.jpg","text":"Mill","tags":"mill","date":"1920s","box":3}`,
 		"coco.json": `{"images":[{"id":1,"file_name":"007.jpg","date_captured":"1921-05-24","box":"012"},{"id":2,"file_name":"8.jpg","date_captured":"1920s","box":3}],

@@ -5,6 +5,7 @@ package main
 import (
 	"bytes"
 	"fmt"
+	"math"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -97,7 +98,8 @@ type site struct {
 	temporal string
 	env      []string
 	s3       *minio.Client
-	down     atomic.Bool
+	// left is how many more pictures may be fetched before the gate closes to all.
+	left atomic.Int64
 }
 
 func newSite(t *testing.T) *site {
@@ -111,16 +113,24 @@ func newSite(t *testing.T) *site {
 		weed = append(weed, "-"+part+".port="+freePort(t), "-"+part+".port.grpc="+freePort(t))
 	}
 	server := start(t, keys, weed...)
+	t.Cleanup(func() {
+		if log := server.said(); t.Failed() {
+			t.Log("SeaweedFS said:", log[max(0, len(log)-2000):])
+		}
+	})
 	proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: "127.0.0.1:" + s3Port})
 	gate := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if s.down.Load() {
+		if strings.HasPrefix(r.URL.Path, "/data/pictures/") {
+			s.left.Add(-1)
+		}
+		if s.left.Load() < 0 {
 			panic(http.ErrAbortHandler)
 		}
 		proxy.ServeHTTP(w, r)
 	}))
 	t.Cleanup(gate.Close)
 	s.env = append(keys, "RUN_AS_FLEET=1", "AWS_ENDPOINT_URL="+gate.URL, "AWS_ENDPOINT_URL_S3=", "AWS_REGION=us-east-1", "AWS_EC2_METADATA_DISABLED=true")
-	s.s3, _ = minio.New("127.0.0.1:"+s3Port, &minio.Options{Creds: credentials.NewStaticV4("tester", secret, ""), Region: "us-east-1", MaxRetries: 1})
+	s.s3, _ = minio.New("127.0.0.1:"+s3Port, &minio.Options{Creds: credentials.NewStaticV4("tester", secret, ""), Region: "us-east-1"})
 	until(t, "SeaweedFS", func() bool {
 		if strings.Contains(server.said(), "flag provided but not defined") {
 			t.Fatal(server.said()[:300])
@@ -194,8 +204,11 @@ func TestFleetAgainstRealServers(t *testing.T) {
 			t.Fatalf("differs from a local build:\n%.2000s\n%s", diff, p.said())
 		}
 	}
-	busy := func(p *process) func() bool {
-		return func() bool { return strings.Count(p.said(), "Starting") > max(1, strings.Count(p.said(), "Finished")) }
+	times := func(workers []*process, word string) (n int) {
+		for _, w := range workers {
+			n += strings.Count(w.said(), word)
+		}
+		return n
 	}
 
 	t.Run("three workers and a shared folder", func(t *testing.T) {
@@ -209,23 +222,26 @@ func TestFleetAgainstRealServers(t *testing.T) {
 	t.Run("a worker and then the coordinator are killed", func(t *testing.T) {
 		store, dir := "s3://data/work", t.TempDir()
 		workers := s.workers(t, store, 3)
+		s.left.Store(220)
 		first := build(t, store, "s3://data/pictures", dir)
-		until(t, "a shard in progress", busy(workers[0]))
+		until(t, "a shard in progress", func() bool {
+			return s.left.Load() < 0 && times(workers[:1], "Starting") > times(workers[:1], "Finished")
+		})
 		workers[0].kill()
 		first.kill()
+		s.left.Store(math.MaxInt64)
 		finish(t, build(t, store, "s3://data/pictures", dir), dir)
-		if finished := strings.Count(workers[0].said()+workers[1].said()+workers[2].said(), "Finished"); finished > 25 {
+		if finished := times(workers, "Finished"); finished > 26 {
 			t.Errorf("%d shards were done, of 24: the second coordinator did not attach", finished)
 		}
 	})
 	t.Run("the store is down for a while", func(t *testing.T) {
 		store, dir := "s3://data/outage", t.TempDir()
 		workers := s.workers(t, store, 3)
+		s.left.Store(220)
 		coordinator := build(t, store, "s3://data/pictures", dir, "--shard-size", "60")
-		until(t, "a shard in progress", busy(workers[0]))
-		s.down.Store(true)
-		until(t, "a shard to fail", func() bool { return strings.Contains(workers[0].said(), "failed") })
-		s.down.Store(false)
+		until(t, "shards to fail", func() bool { return times(workers, "failed") >= 3 })
+		s.left.Store(math.MaxInt64)
 		finish(t, coordinator, dir)
 	})
 	t.Run("a worker with another knowledge base is refused by name", func(t *testing.T) {

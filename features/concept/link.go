@@ -102,16 +102,21 @@ const (
 // neighbours (mean field), which is linear in the text.
 func (kb *KB) disambiguate(spots []spot) {
 	var context []Weighted
-	for range rounds {
+	chosen, changed := make([]candidate, len(spots)), make([]bool, len(spots))
+	for i, s := range spots {
+		chosen[i] = s.best()
+	}
+	for round := range rounds {
 		for i, s := range spots {
-			if len(s.candidates) < 2 {
+			from, to := max(0, i-window), min(len(spots), i+window+1)
+			// A second look can only differ if a later neighbour changed after the first.
+			if len(s.candidates) < 2 || round > 0 && !slices.Contains(changed[i+1:to], true) {
 				continue
 			}
 			context = context[:0]
-			for _, other := range spots[max(0, i-window):min(len(spots), i+window+1)] {
-				// The same words again are no evidence.
-				if c := other.best(); other.candidates[0].concept != s.candidates[0].concept {
-					context = append(context, Weighted{c.concept, c.belief})
+			for j := from; j < to; j++ {
+				if spots[j].candidates[0].concept != s.candidates[0].concept { // the same words again are no evidence
+					context = append(context, Weighted{chosen[j].concept, chosen[j].belief})
 				}
 			}
 			var scores [maxSenses]float64
@@ -124,6 +129,8 @@ func (kb *KB) disambiguate(spots []spot) {
 			for c := range s.candidates {
 				s.candidates[c].belief = float32(scores[c] / total)
 			}
+			best := s.best()
+			chosen[i], changed[i] = best, best.concept != chosen[i].concept
 		}
 	}
 }

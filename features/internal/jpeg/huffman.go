@@ -34,6 +34,7 @@ func (c code) value(bits uint64) int32 {
 
 type huffman struct {
 	fast    [1 << fastBits]code
+	leaps   [1 << leapBits]leap
 	limit   [17]int32 // above the codes of each length
 	offset  [17]int32 // from a code to its place in symbols
 	symbols [256]byte
@@ -134,18 +135,46 @@ func (r *reader) take(n uint8) int32 {
 	return int32(bits >> 1 >> (63 - n&63))
 }
 
+// A leap passes over all the codes that start within leapBits, about two.
+type leap struct {
+	total  uint8
+	step   uint8
+	before uint8 // the step without the last code, which must leave the block unfinished
+	_      uint8
+}
+
+const leapBits = 12
+
+func (h *huffman) prepareLeaps() {
+	for i := range h.leaps {
+		l := leap{before: 64} // never taken, if the first code is long
+		for l.total < leapBits && l.step < 64 {
+			c := h.fast[(i<<l.total)&(1<<leapBits-1)>>(leapBits-fastBits)]
+			if c.length == 0 || l.total+c.length > leapBits {
+				break
+			}
+			l = leap{total: l.total + c.total, step: l.step + c.step, before: l.step}
+		}
+		h.leaps[i] = l
+	}
+}
+
 // skipAC passes over the rest of a baseline block. At 1/8 scale this loop is
 // nearly all of the work.
 func (r *reader) skipAC(h *huffman) {
 	data, at := r.data, r.at
 	for k := uint8(1); k < 64; {
-		// One load serves codes until 26 bits are used: 31 are then still good.
-		for bits, stop := peek(data, at), at+26; k < 64 && at <= stop; {
-			c := h.fast[bits>>(64-fastBits)]
-			if c.length == 0 {
-				c = h.long(bits)
+		// One load serves until 40 of its 57 bits are used: a code has at most 16.
+		for bits, stop := peek(data, at), at+40; k < 64 && at <= stop; {
+			l := h.leaps[bits>>(64-leapBits)]
+			if k+l.before >= 64 {
+				c := h.fast[bits>>(64-fastBits)]
+				if c.length == 0 {
+					c = h.long(bits)
+				}
+				l.total, l.step = c.total, c.step
 			}
-			bits, at, k = bits<<(c.total&63), at+uint(c.total), k+c.step
+			bits, at, k = bits<<(l.total&63), at+uint(l.total), k+l.step
 		}
 	}
 	r.at = at
@@ -155,6 +184,7 @@ func (r *reader) skipAC(h *huffman) {
 func (r *reader) readAC(h *huffman, block *[64]int16) (detailed bool) {
 	data, at := r.data, r.at
 	for k := uint8(0); k < 63; {
+		// A code and its value have at most 31 bits, so one load serves until 26 are used.
 		for bits, stop := peek(data, at), at+26; k < 63 && at <= stop; {
 			c := h.fast[bits>>(64-fastBits)]
 			if c.length == 0 {

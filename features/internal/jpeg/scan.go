@@ -37,6 +37,9 @@ func (d *Decoder) scanHeader() (*scan, error) {
 		}
 		c := &d.parts[from]
 		c.dc, c.ac, c.predicted, s.scale[i] = &d.tables[0][dc], &d.tables[1][ac], 0, d.scaleOf(c)
+		if d.size == 1 && !d.Progressive {
+			c.ac.prepareLeaps()
+		}
 		s.parts, from = append(s.parts, c), from+1
 	}
 	return s, nil

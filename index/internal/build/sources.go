@@ -71,7 +71,9 @@ func (b *builder) nameSources() error {
 		named := manifest.Source{Location: manifest.Path(Absolute(location))}
 		named.Root = manifest.Path(b.rootOf(string(named.Location)))
 		at := Find(m, location)
-		if at < 0 {
+		if at < 0 && !source.IsTable(location) && slices.ContainsFunc(m.Sources, func(s manifest.Source) bool { return covers(s, string(named.Location)) }) {
+			continue
+		} else if at < 0 {
 			at = slices.IndexFunc(m.Sources, func(s manifest.Source) bool { return b.movedTo(s, named) })
 		} else if b.Root == "" {
 			continue
@@ -88,6 +90,12 @@ func (b *builder) nameSources() error {
 		m.Sources = append(m.Sources, named)
 	}
 	return nil
+}
+
+// covers reports a location that the scan of a folder reaches anyway.
+func covers(folder manifest.Source, location string) bool {
+	within, inside := strings.CutPrefix(filepath.ToSlash(location), filepath.ToSlash(string(folder.Location))+"/")
+	return inside && folder.Root == folder.Location && !source.IsHidden(within)
 }
 
 func (b *builder) rootOf(location string) string {

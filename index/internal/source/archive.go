@@ -54,7 +54,7 @@ func walkArchive(ctx context.Context, location string, form Form, visit func(m m
 			}
 		}
 		m.name = strings.TrimPrefix(path.Clean("/"+strings.ReplaceAll(m.name, `\`, "/")), "/")
-		if slices.ContainsFunc(strings.Split(m.name, "/"), hidden) || ctx.Err() != nil {
+		if IsHidden(m.name) || ctx.Err() != nil {
 			return ctx.Err()
 		}
 		return visit(m, open)

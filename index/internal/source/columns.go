@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/espalier/espalier/features"
@@ -125,6 +126,9 @@ func (l *layout) metadata(cells []string, order date.Order) (m features.Metadata
 		case l.roles[roleTags]:
 			m.Tags = splitTags(cell)
 		case l.roles[roleDate]:
+			if days, err := strconv.Atoi(cell); err == nil && len(cell) == 5 { // a spreadsheet's count of days, saved bare
+				cell = time.Date(1899, 12, 30+days, 0, 0, 0, 0, time.UTC).Format(time.DateOnly)
+			}
 			if m.Taken, _ = order.Parse(cell); m.Taken != "" {
 				break
 			}

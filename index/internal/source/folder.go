@@ -113,7 +113,7 @@ func (w *walk) isFirst(location string, linked bool) bool {
 	if linked {
 		location = realPath(location)
 		within, err := filepath.Rel(realPath(w.src.Root), location)
-		if within = filepath.ToSlash(within); err == nil && isMedia(within) && w.wants(within) && !slices.ContainsFunc(strings.Split(within, "/"), hidden) {
+		if within = filepath.ToSlash(within); err == nil && isMedia(within) && w.wants(within) && !IsHidden(within) {
 			return false
 		}
 	}

@@ -144,6 +144,9 @@ func hidden(name string) bool {
 	return strings.HasPrefix(name, ".") || strings.HasSuffix(name, ".lrdata") || slices.Contains(systemFolders, strings.ToLower(name))
 }
 
+// IsHidden reports a path with a hidden name in it.
+func IsHidden(within string) bool { return slices.ContainsFunc(strings.Split(within, "/"), hidden) }
+
 // matches tries patterns on a path and the folders above it, in any letter case.
 // One with no slash is tried on each name.
 func matches(patterns []string, within string) bool {
@@ -191,7 +194,7 @@ func (s *Scanner) scanRemote(ctx context.Context, src Source) error {
 	folders := map[string][]entry{}
 	err := s.Store.List(ctx, src.Location, func(within string, size int64, version string) {
 		within = strings.TrimPrefix(path.Join(strings.TrimPrefix(src.Location, src.Root), within), "/")
-		if !slices.ContainsFunc(strings.Split(within, "/"), hidden) {
+		if !IsHidden(within) {
 			dir, name := path.Split(within)
 			folders[dir] = append(folders[dir], entry{name, size, xxh3.HashStringSeed(version, uint64(size))})
 		}
