@@ -79,6 +79,13 @@ func TestASourceThatIsAwayIsNotDeleted(t *testing.T) {
 	same(t, b.build(BuildOptions{Prune: true}).Items, 1)
 }
 
+func TestAFolderInsideASourceAddsNothing(t *testing.T) {
+	b := newBed(t).write(map[string]string{"inner/a.jpg": "#1"})
+	b.build(BuildOptions{}, "")
+	r := b.build(BuildOptions{}, "inner")
+	same(t, []int{r.Items, len(r.Warnings)}, []int{1, 0})
+}
+
 func TestFilesWaitForAMissingProgram(t *testing.T) {
 	fixture.Program(t, "vips")
 	path, b := os.Getenv("PATH"), newBed(t).write(map[string]string{"a.svg": `<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>`})

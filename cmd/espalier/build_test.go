@@ -1,7 +1,12 @@
 package main
 
 import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
 	"math/rand/v2"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,6 +17,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/espalier/espalier/cmd/internal/cli"
 	"github.com/espalier/espalier/index"
 	"github.com/espalier/espalier/internal/fixture"
 )
@@ -70,6 +76,31 @@ func TestIndexesAreFoundInTheDataFolder(t *testing.T) {
 	runJSON[index.Report](t, "build", second)
 	if got := run(t, "", "ls"); got.code != 2 || !strings.Contains(got.stderr, made.Dir+"-2") {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestWatchKeepsAServedCollectionCurrent(t *testing.T) {
+	pictures := t.TempDir()
+	fixture.Pictures(t, pictures, 0, 3)
+	ctx, stop := context.WithCancel(t.Context())
+	defer stop()
+	root, exit := newRootCommand(), make(chan int)
+	printed, stdout := io.Pipe()
+	root.SetOut(stdout)
+	root.SetErr(io.Discard)
+	args := []string{"browse", pictures, "--index", t.TempDir(), "--json", "--no-open", "--addr", "127.0.0.1:0", "--watch", "--watch-interval", "50ms"}
+	go func() { exit <- cli.Run(ctx, root, args) }()
+	var served struct{ URL string }
+	fixture.Must(t, json.NewDecoder(printed).Decode(&served))
+	go func() { _, _ = io.Copy(io.Discard, printed) }()
+	fixture.Pictures(t, pictures, 3, 5)
+	for info := (index.Info{}); info.Items != 5; time.Sleep(50 * time.Millisecond) {
+		response, err := http.Get(served.URL + "api/v1/info")
+		fixture.Must(t, err)
+		fixture.Must(t, errors.Join(json.NewDecoder(response.Body).Decode(&info), response.Body.Close()))
+	}
+	if stop(); <-exit != 0 {
+		t.Error("Ctrl-C did not stop it cleanly")
 	}
 }
 

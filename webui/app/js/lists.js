@@ -54,8 +54,8 @@ export async function duplicates(route) {
     title: "Copies", pictures,
     content: [
       top("Copies", count(total, "stack"), total > 0 && spare),
-      ...stacks.map((stack) => h("section", { class: "group" },
-        h("div", { class: "controls" }, h("h2", {}, `${count(stack.count)} ${stack.exact ? "exact" : "near"} copies`)), row(stack.items.slice(0, 40), pictures, words))),
+      h("div", { class: "stacks" }, stacks.map((stack) => h("section", { class: "group" },
+        h("div", { class: "controls" }, h("h2", {}, `${count(stack.count)} ${stack.exact ? "exact" : "near"} copies`)), row(stack.items.slice(0, 40), pictures, words)))),
       total === 0 ? state("No copies", h("p", {}, "Every picture is here only once.")) : pager(route, 50, total),
     ],
   };

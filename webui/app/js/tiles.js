@@ -34,10 +34,11 @@ export function tile(item, index, pictures, words) {
     event.preventDefault();
     pickAt(pictures, index, event.shiftKey);
   };
+  const shape = item.width / item.height;
   const note = item.stack ? `${item.stack} copies` : item.kind === "video" ? `▶ ${clock(item.time ?? 0)}` : item.kind === "page" && `p. ${(item.frame ?? 0) + 1}`;
-  return h("div", { class: `tile ${current().get("at") === item.id ? "found" : ""}`, style: { "--shape": Math.min(3, Math.max(0.4, item.width / item.height)) } },
+  return h("div", { class: `tile ${current().get("at") === item.id ? "found" : ""}`, style: { "--shape": Math.min(3, Math.max(0.4, shape)) } },
     h("a", {
-      class: "shot", href: current().link({ item: item.id }), "data-key": item.id, "data-index": index, title: describe(item),
+      class: `shot ${shape < 1.1 || shape > 2 ? "whole" : ""}`, href: current().link({ item: item.id }), "data-key": item.id, "data-index": index, title: describe(item),
       onclick: (/** @type {MouseEvent} */ event) => (event.shiftKey || (selecting() && event.detail > 0)) && pick(event),
     }, h("img", { src: thumb(item.id), alt: describe(item), loading: "lazy", decoding: "async" }), note && h("span", { class: "badge" }, note)),
     pickButton(item.id, item.name, pick),
