@@ -169,7 +169,7 @@ func TestRealCapturesIndexWithTheirText(t *testing.T) {
 	b := newBed(t)
 	b.dir = fixture.Shared(t, "text/warc")
 	b.build(BuildOptions{PathText: new(false)}, "")
-	if got := b.find(Query{Text: "Internet Assigned Numbers"}); !strings.Contains(got, "iana-logo-homepage.png") {
+	if got := b.find(Query{Text: "AFRINIC number resources"}); !strings.Contains(got, "rir-map.svg") {
 		t.Errorf("got %q", got)
 	}
 }
