@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"image"
 	"slices"
 
 	"github.com/espalier/espalier/features"
@@ -75,7 +74,7 @@ func (v *view) lookOf(ctx context.Context, file []byte) (look []float32, err err
 		info, _ := m.Info()
 		opts.MinSide = info.MinSide
 		describe = func(p features.Picture) ([]float32, error) {
-			sights, err := m.Embed([]*image.NRGBA{p.Large})
+			sights, err := m.Embed([]features.Picture{p})
 			if err != nil {
 				return nil, err
 			}

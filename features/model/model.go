@@ -19,6 +19,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/espalier/espalier/features"
 	"github.com/espalier/espalier/features/model/internal/bpe"
 	"github.com/espalier/espalier/features/model/internal/ort"
 	"github.com/espalier/espalier/internal/kernel"
@@ -162,12 +163,11 @@ func (m *Model) load(dir, visionFile, textFile string, open func(string) (*ort.S
 	}
 	m.tagger = sync.OnceValues(m.newTagger)
 	// A trial shows the vector's length, and whether the export takes batches.
-	blank := image.NewNRGBA(image.Rect(0, 0, 1, 1))
 	m.batch = 4
-	outputs, err := m.run([]*image.NRGBA{blank, blank})
+	outputs, err := m.run([]features.Picture{blank, blank})
 	if err != nil {
 		m.batch = 1
-		outputs, err = m.run([]*image.NRGBA{blank})
+		outputs, err = m.run([]features.Picture{blank})
 	}
 	if err == nil {
 		m.dims = len(pool(outputs[0], 0))
@@ -234,8 +234,8 @@ type Sight struct {
 	Bar float32
 }
 
-// Embed looks at opaque pictures.
-func (m *Model) Embed(pictures []*image.NRGBA) (sights []Sight, err error) {
+// Embed looks at pictures that were decoded with the MinSide of Info.
+func (m *Model) Embed(pictures []features.Picture) (sights []Sight, err error) {
 	for batch := range slices.Chunk(pictures, m.batch) {
 		outputs, err := m.run(batch)
 		if err != nil {
@@ -255,13 +255,15 @@ func (m *Model) Embed(pictures []*image.NRGBA) (sights []Sight, err error) {
 	return sights, nil
 }
 
-func (m *Model) run(pictures []*image.NRGBA) ([]ort.Tensor, error) {
+func (m *Model) run(pictures []features.Picture) ([]ort.Tensor, error) {
 	return m.vision.Run(m.inputs(m.vision, pictures, nil), m.outputs)
 }
 
+var blank = features.Picture{Width: 1, Height: 1, Large: image.NewNRGBA(image.Rect(0, 0, 1, 1))}
+
 // inputs fills a network's inputs. One that takes both pictures and text gets a
 // blank for the one that is not wanted.
-func (m *Model) inputs(s *ort.Session, pictures []*image.NRGBA, texts [][]int64) (inputs []ort.Tensor) {
+func (m *Model) inputs(s *ort.Session, pictures []features.Picture, texts [][]int64) (inputs []ort.Tensor) {
 	for _, name := range s.Inputs {
 		var t ort.Tensor
 		if name == "input_ids" || name == "attention_mask" {
@@ -273,7 +275,7 @@ func (m *Model) inputs(s *ort.Session, pictures []*image.NRGBA, texts [][]int64)
 			}
 		} else {
 			if pictures == nil {
-				pictures = []*image.NRGBA{image.NewNRGBA(image.Rect(0, 0, 1, 1))}
+				pictures = []features.Picture{blank}
 			}
 			size := m.preparation.input
 			t = ort.Tensor{Shape: []int64{int64(len(pictures)), 3, int64(size.Y), int64(size.X)}, Floats: make([]float32, 0, len(pictures)*3*size.X*size.Y)}

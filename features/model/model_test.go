@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"image"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -50,18 +49,20 @@ func TestVectorsAndTokensMatchThePythonReference(t *testing.T) {
 		for path, vector := range want.Pictures {
 			data, _ := os.ReadFile(path)
 			fixture.Must(t, features.NewDecoder(features.Options{MinSide: info.MinSide}).Decode(t.Context(), features.Input{Data: data}, func(p features.Picture) error {
-				alone, err := m.Embed([]*image.NRGBA{p.Large})
+				other := features.Picture{Width: 1, Height: 1, Large: p.Small}
+				alone, err := m.Embed([]features.Picture{p})
 				fixture.Must(t, err)
-				if together, _ := m.Embed([]*image.NRGBA{p.Small, p.Large, p.Small}); !slices.Equal(together[1].Vector, alone[0].Vector) {
+				if together, _ := m.Embed([]features.Picture{other, p, other}); !slices.Equal(together[1].Vector, alone[0].Vector) {
 					t.Errorf("%s: the vector depends on its batch", name)
 				}
-				least = min(least, kernel.Dot(alone[0].Vector, normalised(vector)))
+				cosine := kernel.Dot(alone[0].Vector, normalised(vector))
+				if least = min(least, cosine); cosine < 0.99 {
+					t.Errorf("%s: a cosine of %v for %s", name, cosine, filepath.Base(path))
+				}
 				return nil
 			}))
 		}
-		if t.Logf("%s: least cosine %.4f", name, least); least < 0.99 {
-			t.Errorf("%s: a cosine of %v", name, least)
-		}
+		t.Logf("%s: least cosine %.4f", name, least)
 		for _, text := range want.Texts {
 			vector, err := m.encode([]string{text.Text})
 			if ids := m.tokenizer.Encode(text.Text); err != nil || !slices.Equal(ids, text.IDs) || kernel.Dot(vector, normalised(text.Vector)) < 0.999 {

@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 
 	"github.com/disintegration/imaging"
+
+	"github.com/espalier/espalier/features"
 )
 
 // A preparation turns a picture into a network's input, as transformers' picture
@@ -110,14 +112,16 @@ func (c config) preparation() (p preparation, err error) {
 func (p *preparation) minSide() int { return max(p.shortest, p.exact.X, p.exact.Y) }
 
 // apply appends a picture's three planes.
-func (p *preparation) apply(dst []float32, img *image.NRGBA) []float32 {
-	size := p.exact
+func (p *preparation) apply(dst []float32, picture features.Picture) []float32 {
+	img, size := picture.Large, p.exact
 	if p.shortest > 0 {
-		short := min(img.Rect.Dx(), img.Rect.Dy())
-		if max(img.Rect.Dx(), img.Rect.Dy()) > 4*short { // the rest would be enlarged only to be cut off
-			img = imaging.CropCenter(img, 2*short, 2*short)
+		// From the original's size: a pixel of rounding shifts the crop, and with it the vector.
+		size = image.Pt(picture.Width, picture.Height)
+		if short := min(img.Rect.Dx(), img.Rect.Dy()); max(size.X, size.Y) > 4*min(size.X, size.Y) {
+			img = imaging.CropCenter(img, 2*short, 2*short) // the rest would be enlarged only to be cut off
+			size = img.Rect.Size()
 		}
-		size = img.Rect.Size().Mul(p.shortest).Div(short)
+		size = size.Mul(p.shortest).Div(min(size.X, size.Y))
 	}
 	img = imaging.Resize(img, size.X, size.Y, p.filter)
 	corner := size.Sub(p.input).Div(2)

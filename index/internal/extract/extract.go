@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"image"
 	"io/fs"
 	"strings"
 	"sync/atomic"
@@ -91,7 +90,7 @@ type job struct {
 	weight              int64 // taken from the budget for bytes that wait
 	release             func()
 	rows                []segment.Row
-	larges              []*image.NRGBA // for the model, one for each row
+	pictures            []features.Picture // for the model, one for each row
 }
 
 // readers is the number of reads that may wait on a slow disk beside the decoders.
@@ -128,7 +127,7 @@ func (x *Extractor) Run(ctx context.Context, r *source.Reader, files []*source.F
 		func(ctx context.Context, batch []*job) ([]*job, error) {
 			err := x.work(ctx, r, batch)
 			for _, j := range batch {
-				if j.Data, j.larges = nil, nil; j.release != nil {
+				if j.Data, j.pictures = nil, nil; j.release != nil {
 					j.release()
 				}
 				taken.Add(-j.weight)

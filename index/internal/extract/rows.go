@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"image"
 	"maps"
 	"math"
 	"path"
@@ -51,7 +50,7 @@ func (x *Extractor) decode(ctx context.Context, j *job) {
 			return nil
 		}
 		look, fingerprint := descriptor.Of(p.Small)
-		j.larges, j.rows = append(j.larges, p.Large), append(j.rows, segment.Row{
+		j.pictures, j.rows = append(j.pictures, p), append(j.rows, segment.Row{
 			Key: segment.Key{Content: content, Frame: uint16(p.Frame)}, Fingerprint: fingerprint, Look: look[:], Thumb: p.Thumb,
 			Record: segment.Record{Decoded: segment.Decoded{
 				Format: p.Format, Kind: p.Kind, Width: p.Width, Height: p.Height, Time: p.Time, Colours: mainColours(&look), Own: p.Meta, Warning: p.Warning,
@@ -83,12 +82,12 @@ func mainColours(d *descriptor.Descriptor) []string {
 
 // embed puts the model's vectors in place of the descriptors.
 func (x *Extractor) embed(batch []*job) error {
-	var pictures []*image.NRGBA
+	var pictures []features.Picture
 	var rows []*segment.Row
 	for _, j := range batch {
-		for i, large := range j.larges {
-			if large != nil {
-				pictures, rows = append(pictures, large), append(rows, &j.rows[i])
+		for i, p := range j.pictures {
+			if p.Large != nil {
+				pictures, rows = append(pictures, p), append(rows, &j.rows[i])
 			}
 		}
 	}
