@@ -1,24 +1,22 @@
 """Export a Hugging Face picture model to a folder that `espalier --model` reads.
 
-Usage: export_model.py REPOSITORY|tiny-clip FOLDER [PICTURE...]
-
-tiny-clip is a small CLIP with random weights, for tests. The folder also gets
-reference.json: what transformers itself computes for the pictures and some texts.
-Needs torch, transformers, onnx and Pillow.
+Works for CLIP, SigLIP, DINOv2, ViT and ResNet. Needs torch, transformers, onnx, Pillow,
+sentencepiece and protobuf, and onnxruntime for --quantize.
 """
 
 from __future__ import annotations
 
+import argparse
 import json
-import sys
+import shutil
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import torch
 import transformers
 from PIL import Image, ImageOps
-from tokenizers import pre_tokenizers
 
 TEXTS = [
     "a photo of a dog on a beach",
@@ -30,7 +28,46 @@ TEXTS = [
 ]
 
 
-class Outputs(torch.nn.Module):  # type: ignore[misc]
+@dataclass
+class Source:
+    """A model as transformers runs it."""
+
+    model: Any
+    processor: Any
+    tokenizer: Any
+
+    def pixels(self, picture: Any) -> Any:
+        return self.processor(picture.convert("RGB"), return_tensors="pt").pixel_values
+
+    def ids(self, text: str) -> Any:
+        # SigLIP was trained on padded text, and reads the last place.
+        padding = "max_length" if self.model.config.model_type == "siglip" else False
+        return self.tokenizer(text, truncation=True, padding=padding).input_ids
+
+    def see(self, pixels: Any) -> tuple[Any, ...]:
+        """Return the pictures' vectors and, from a classifier, their logits."""
+        if self.tokenizer:
+            project = getattr(self.model, "visual_projection", torch.nn.Identity())
+            return (project(self.model.vision_model(pixels).pooler_output),)
+        output = self.model.base_model(pixels)
+        states = output.last_hidden_state
+        vectors = states[:, 0] if states.dim() == 3 else output.pooler_output.flatten(1)
+        return (vectors, self.model.classifier(vectors)) if hasattr(self.model, "classifier") else (vectors,)
+
+    def read(self, ids: Any) -> Any:
+        project = getattr(self.model, "text_projection", torch.nn.Identity())
+        return project(self.model.text_model(ids).pooler_output)
+
+
+def load(name: str) -> Source:
+    config = transformers.AutoConfig.from_pretrained(name)
+    classifies = any(kind.endswith("ForImageClassification") for kind in config.architectures)
+    loader = transformers.AutoModelForImageClassification if classifies else transformers.AutoModel
+    tokenizer = transformers.AutoTokenizer.from_pretrained(name) if config.model_type in ("clip", "siglip") else None
+    return Source(loader.from_pretrained(name).eval(), transformers.AutoImageProcessor.from_pretrained(name), tokenizer)
+
+
+class Traced(torch.nn.Module):  # type: ignore[misc]
     """A model called through a function that picks its outputs."""
 
     def __init__(self, model: Any, call: Callable[[Any], Any]) -> None:
@@ -40,92 +77,64 @@ class Outputs(torch.nn.Module):  # type: ignore[misc]
     def forward(self, x: Any) -> Any:
         return self.call(x)
 
-
-def export(module: Outputs, example: Any, path: Path, given: str, names: list[str]) -> None:
-    axes = {name: {0: "batch"} for name in [given, *names]}
-    if given == "input_ids":
-        axes[given][1] = "length"
-    torch.onnx.export(
-        module.eval(), (example,), str(path), input_names=[given], output_names=names, dynamic_axes=axes, dynamo=False
-    )
+    def save(self, path: Path, example: Any, given: str, outputs: list[str]) -> None:
+        axes = {name: {0: "batch"} for name in [given, *outputs]}
+        if given == "input_ids":
+            axes[given][1] = "length"
+        names = {"input_names": [given], "output_names": outputs}
+        torch.onnx.export(self.eval(), (example,), str(path), dynamic_axes=axes, dynamo=False, **names)
 
 
-def tiny_clip() -> tuple[Any, Any, Any]:
-    """Return a model, its picture processor and a tokenizer trained on a few words."""
-    letters = sorted(pre_tokenizers.ByteLevel.alphabet())
-    pieces = letters + [letter + "</w>" for letter in letters]
-    merges: Any = []
-    for word in "photo of dog on beach the long caf\u00c3\u00a9 's ph ho to be ea".split():
-        parts = [*word[:-1], word[-1] + "</w>"]
-        for i in range(1, len(parts)):
-            if "".join(parts[: i + 1]) not in pieces:
-                merges.append(("".join(parts[:i]), parts[i]))
-                pieces.append("".join(parts[: i + 1]))
-    vocab = {piece: i for i, piece in enumerate([*pieces, "<|startoftext|>", "<|endoftext|>"])}
-    tokenizer = transformers.CLIPTokenizer(vocab=vocab, merges=merges, model_max_length=77)
-    torch.manual_seed(0)
-    shape = {"hidden_size": 64, "intermediate_size": 128, "num_hidden_layers": 2, "num_attention_heads": 4}
-    text = shape | {"vocab_size": len(vocab), "bos_token_id": len(vocab) - 2, "eos_token_id": len(vocab) - 1}
-    config = transformers.CLIPConfig(text_config=text, vision_config=shape, projection_dim=48)
-    return transformers.CLIPModel(config), transformers.CLIPImageProcessor(), tokenizer
+def export(name: str, source: Source, folder: Path) -> None:
+    source.model.config.save_pretrained(folder)
+    source.processor.save_pretrained(folder)
+    blank = source.pixels(Image.new("RGB", (300, 300))).repeat(2, 1, 1, 1)
+    outputs = ["image_embeds", "logits"][: len(source.see(blank))]
+    Traced(source.model, source.see).save(folder / "vision_model.onnx", blank, "pixel_values", outputs)
+    if source.tokenizer:
+        shutil.copyfile(transformers.utils.cached_file(name, "tokenizer.json"), folder / "tokenizer.json")
+        example = torch.tensor([source.ids(TEXTS[0])] * 2)
+        Traced(source.model, source.read).save(folder / "text_model.onnx", example, "input_ids", ["text_embeds"])
 
 
-def main(name: str, folder: Path, pictures: list[str]) -> None:
-    tokenizer = None
-    if name == "tiny-clip":
-        model, processor, tokenizer = tiny_clip()
-    else:
-        config = transformers.AutoConfig.from_pretrained(name)
-        classifies = any(kind.endswith("ForImageClassification") for kind in config.architectures)
-        model = (
-            transformers.AutoModelForImageClassification if classifies else transformers.AutoModel
-        ).from_pretrained(name)
-        processor = transformers.AutoImageProcessor.from_pretrained(name)
-        if config.model_type == "clip":
-            tokenizer = transformers.AutoTokenizer.from_pretrained(name)
-    model.eval().config.save_pretrained(folder)
-    processor.save_pretrained(folder)
+def quantize(folder: Path) -> None:
+    """Put 8-bit networks in place of the others."""
+    from onnxruntime.quantization import quantize_dynamic
 
-    def see(pixels: Any) -> tuple[Any, ...]:
-        if tokenizer:
-            return (model.visual_projection(model.vision_model(pixels).pooler_output),)
-        output = model.base_model(pixels)
-        features = (
-            output.last_hidden_state[:, 0] if output.last_hidden_state.dim() == 3 else output.pooler_output.flatten(1)
-        )
-        return (features, model.classifier(features)) if hasattr(model, "classifier") else (features,)
+    for path in list(folder.glob("*_model.onnx")):
+        smaller = path.with_stem(path.stem + "_quantized")
+        quantize_dynamic(path, smaller, op_types_to_quantize=["MatMul"], per_channel=True, reduce_range=True)
+        path.unlink()
 
-    def prepare(picture: Any) -> Any:
-        return processor(picture.convert("RGB"), return_tensors="pt").pixel_values
 
-    blank = prepare(Image.new("RGB", (300, 300))).repeat(2, 1, 1, 1)
-    export(
-        Outputs(model, see),
-        blank,
-        folder / "vision_model.onnx",
-        "pixel_values",
-        ["image_embeds", "logits"][: len(see(blank))],
-    )
-    vectors = {path: see(prepare(ImageOps.exif_transpose(Image.open(path))))[0][0].tolist() for path in pictures}
+def reference(source: Source, pictures: list[Path]) -> dict[str, Any]:
+    """Return what transformers computes for some pictures and texts."""
+    vectors = {}
+    for path in pictures:
+        upright = ImageOps.exif_transpose(Image.open(path))
+        vectors[str(path.resolve())] = source.see(source.pixels(upright))[0][0].tolist()
     texts = []
-    if tokenizer:
-        tokenizer.save_pretrained(folder)
-        read = Outputs(model, lambda ids: model.text_projection(model.text_model(ids).pooler_output))
-        export(
-            read,
-            torch.tensor([tokenizer(TEXTS[0]).input_ids] * 2),
-            folder / "text_model.onnx",
-            "input_ids",
-            ["text_embeds"],
-        )
-        for text in TEXTS:
-            ids = tokenizer(text, truncation=True).input_ids
-            texts.append({"text": text, "ids": ids, "vector": read(torch.tensor([ids]))[0].tolist()})
-    (folder / "reference.json").write_text(json.dumps({"pictures": vectors, "texts": texts}))
+    for text in TEXTS if source.tokenizer else []:
+        ids = source.ids(text)
+        texts.append({"text": text, "ids": ids, "vector": source.read(torch.tensor([ids]))[0].tolist()})
+    return {"pictures": vectors, "texts": texts}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("model", help="a repository, or a folder that transformers saved")
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--quantize", action="store_true", help="store 8-bit weights, which are faster on a CPU")
+    parser.add_argument("--reference", type=Path, nargs="*", help="pictures for reference.json, which tests read")
+    args = parser.parse_args()
+    source = load(args.model)
+    with torch.no_grad():
+        export(args.model, source, args.folder)
+        if args.reference is not None:
+            (args.folder / "reference.json").write_text(json.dumps(reference(source, args.reference)))
+    if args.quantize:
+        quantize(args.folder)
 
 
 if __name__ == "__main__":
-    if len(sys.argv) < 3:
-        sys.exit(__doc__)
-    with torch.no_grad():
-        main(sys.argv[1], Path(sys.argv[2]), [str(Path(p).resolve()) for p in sys.argv[3:]])
+    main()

@@ -84,13 +84,20 @@ func until(t *testing.T, what string, done func() bool) {
 	}
 }
 
+// lastPort stays below the ports that the system hands out, one of which another
+// connection could take before a server has started.
+var lastPort = 20_000 + os.Getpid()%100*100
+
 func freePort(t *testing.T) string {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
+	for range 100 {
+		lastPort++
+		if listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", lastPort)); err == nil {
+			fixture.Must(t, listener.Close())
+			return fmt.Sprint(lastPort)
+		}
 	}
-	defer listener.Close()
-	return fmt.Sprint(listener.Addr().(*net.TCPAddr).Port)
+	t.Fatal("no port is free")
+	return ""
 }
 
 // A site is real servers. S3 is reached through a gate that a test can close.

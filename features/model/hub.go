@@ -28,6 +28,7 @@ type Known struct {
 var catalogue = []Known{
 	{Name: "default", Repository: "Xenova/clip-vit-base-patch32", About: "CLIP ViT-B/32 in 8 bits: search by description, tags", Megabytes: 160, suffix: "_quantized"},
 	{Name: "clip", Repository: "Xenova/clip-vit-base-patch32", About: "the same in full precision, for a GPU", Megabytes: 610},
+	{Name: "siglip", Repository: "Xenova/siglip-base-patch16-224", About: "SigLIP B/16: sees more than CLIP, at a quarter of its speed", Megabytes: 810},
 	{Name: "dinov2", Repository: "onnx-community/dinov2-small", About: "DINOv2 small: likeness only, no words", Megabytes: 90},
 	{Name: "resnet", Repository: "Xenova/resnet-50", About: "ResNet-50: tags from ImageNet's classes", Megabytes: 100},
 }

@@ -1,5 +1,5 @@
-// Package model runs ONNX picture models on ONNX Runtime: image-text ones of the
-// CLIP family, and image-only ones such as DINOv2, ViT and ResNet. It also
+// Package model runs ONNX picture models on ONNX Runtime: image-text ones (CLIP
+// and SigLIP), and image-only ones such as DINOv2, ViT and ResNet. It also
 // downloads them, and the runtime.
 package model
 
@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"image/color"
 	"io"
 	"math"
 	"os"
@@ -17,11 +18,12 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/disintegration/imaging"
 	"github.com/zeebo/xxh3"
 
 	"github.com/espalier/espalier/features"
-	"github.com/espalier/espalier/features/model/internal/bpe"
 	"github.com/espalier/espalier/features/model/internal/ort"
+	"github.com/espalier/espalier/features/model/internal/tokens"
 	"github.com/espalier/espalier/internal/kernel"
 )
 
@@ -71,8 +73,10 @@ type Model struct {
 	vision, text *ort.Session
 	outputs      []string // of vision: the vector, then any logits
 	classes      []string
-	tokenizer    *bpe.Tokenizer
-	tagger       func() (*tagger, error)
+	tokenizer    tokens.Tokenizer
+
+	learning sync.Mutex
+	tagger   *tagger
 }
 
 // Open loads a model by short name, repository or folder.
@@ -113,12 +117,11 @@ func Open(ctx context.Context, name string, opts Options) (*Model, error) {
 		return nil, fmt.Errorf("%w: set ESPALIER_ONNXRUNTIME to a build that has it, or use --device cpu", err)
 	} else if err != nil {
 		m.Close()
-		return nil, fmt.Errorf("%s is not a usable picture model (%w): choose one from `espalier model list`", name, err)
+		return nil, unusable(name, err)
 	}
-	if provider != "" && m.batch > 1 {
-		m.batch = 32
-	} else if strings.Contains(filepath.Base(visionFile), "quantized") {
-		m.batch = 1 // quantising as it runs, it would let a picture's vector depend on its batch
+	if err = m.try(provider != ""); err != nil {
+		m.Close()
+		return nil, unusable(name, err)
 	}
 	return m, nil
 }
@@ -157,22 +160,36 @@ func (m *Model) load(dir, visionFile, textFile string, open func(string) (*ort.S
 		if err != nil {
 			return err
 		}
-		if m.tokenizer, err = bpe.Parse(data); err != nil {
+		if m.tokenizer, err = tokens.Parse(data, c.Type); err != nil {
 			return err
 		}
 	}
-	m.tagger = sync.OnceValues(m.newTagger)
-	// A trial shows the vector's length, and whether the export takes batches.
-	m.batch = 4
-	outputs, err := m.run([]features.Picture{blank, blank})
+	return nil
+}
+
+func unusable(name string, err error) error {
+	return fmt.Errorf("%s is not a usable picture model (%w): choose one from `espalier model list`", name, err)
+}
+
+// try runs the network, to learn the length of its vectors and the size of a batch.
+// On a CPU, batches must leave each vector exactly as it is alone, or the tree would
+// depend on the threads. Networks that quantise as they run do not.
+func (m *Model) try(onDevice bool) error {
+	alone, err := m.run([]features.Picture{blank})
 	if err != nil {
-		m.batch = 1
-		outputs, err = m.run([]features.Picture{blank})
+		return err
 	}
-	if err == nil {
-		m.dims = len(pool(outputs[0], 0))
+	vector := pool(alone[0], 0)
+	m.dims, m.batch = len(vector), 1
+	red := features.Picture{Width: 1, Height: 1, Large: imaging.New(1, 1, color.NRGBA{R: 255, A: 255})}
+	switch together, err := m.run([]features.Picture{red, blank}); {
+	case err != nil: // the export takes no batches
+	case onDevice:
+		m.batch = 32
+	case slices.Equal(vector, pool(together[0], 1)):
+		m.batch = 4
 	}
-	return err
+	return nil
 }
 
 func firstOf(have []string, wanted ...string) string {

@@ -16,7 +16,7 @@ import (
 	"time"
 
 	"github.com/espalier/espalier/features"
-	"github.com/espalier/espalier/features/model/internal/bpe"
+	"github.com/espalier/espalier/features/model/internal/tokens"
 	"github.com/espalier/espalier/internal/fixture"
 	"github.com/espalier/espalier/internal/kernel"
 )
@@ -34,7 +34,7 @@ func testOptions() Options { return Options{CacheDir: os.Getenv("ESPALIER_CACHE"
 
 func TestVectorsAndTokensMatchThePythonReference(t *testing.T) {
 	fixture.Heavy(t)
-	for _, name := range []string{"tiny-clip", "resnet-50"} {
+	for _, name := range []string{"tiny-clip", "tiny-siglip", "resnet-50"} {
 		dir := fixture.Model(t, name)
 		m, err := Open(t.Context(), dir, testOptions())
 		fixture.Must(t, err)
@@ -64,7 +64,7 @@ func TestVectorsAndTokensMatchThePythonReference(t *testing.T) {
 		}
 		t.Logf("%s: least cosine %.4f", name, least)
 		for _, text := range want.Texts {
-			vector, err := m.encode([]string{text.Text})
+			vector, err := m.encode(t.Context(), []string{text.Text}, nil)
 			if ids := m.tokenizer.Encode(text.Text); err != nil || !slices.Equal(ids, text.IDs) || kernel.Dot(vector, normalised(text.Vector)) < 0.999 {
 				t.Errorf("%q: got %v, want %v (%v)", text.Text, ids, text.IDs, err)
 			}
@@ -133,8 +133,9 @@ func TestEachFailureIsOneLineThatSaysWhatToDo(t *testing.T) {
 
 func FuzzTokenizer(f *testing.F) {
 	f.Add(`{"model":{"end_of_word_suffix":"</w>","vocab":{"a":1,"ab</w>":2},"merges":["a b</w>",["a","a"]]}}`, "aab É 東")
+	f.Add(`{"model":{"type":"Unigram","vocab":[["</s>",0],["▁a",-1],["ab",-2],["<0xE6>",0]]}}`, "aab É 東")
 	f.Fuzz(func(t *testing.T, file, text string) {
-		if tokenizer, err := bpe.Parse([]byte(file)); err == nil && len(tokenizer.Encode(text)) > bpe.MaxTokens {
+		if tokenizer, err := tokens.Parse([]byte(file), "siglip"); err == nil && len(tokenizer.Encode(text)) > tokens.MaxTokens {
 			t.Fatal("too many tokens")
 		}
 	})

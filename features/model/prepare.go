@@ -52,6 +52,7 @@ type config struct {
 	Mean      []float32 `json:"image_mean"`
 	Deviation []float32 `json:"image_std"`
 
+	Type   string         `json:"model_type"`
 	Labels map[int]string `json:"id2label"`
 	Timm   *struct {
 		Size          [3]int  `json:"input_size"`

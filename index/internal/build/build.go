@@ -153,6 +153,11 @@ func (b *builder) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if tools.Model != nil && len(p.todo) > 0 && b.Fleet == nil {
+		if err := tools.Model.Learn(ctx, func(done, total int64) { b.lease.progress("Learning the vocabulary", done, total) }); err != nil {
+			return err
+		}
+	}
 	if current.Generation == 0 { // from here on the folder is an index, and a bare build resumes it
 		first := *b.next
 		first.LastSegment = 0

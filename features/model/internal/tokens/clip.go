@@ -1,9 +1,7 @@
-// Package bpe is CLIP's tokenizer: byte-level pair encoding, read from tokenizer.json.
-package bpe
+package tokens
 
 import (
 	"encoding/json"
-	"errors"
 	"math"
 	"regexp"
 	"slices"
@@ -12,31 +10,20 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// MaxTokens is the length of CLIP's context.
-const MaxTokens = 77
-
-// A Tokenizer is safe for concurrent use.
-type Tokenizer struct {
+// clip is byte-level pair encoding.
+type clip struct {
 	vocab      map[string]int64
 	ranks      map[string]int // of two pieces with a space between
 	start, end int64
 }
 
-// Parse reads a tokenizer.json.
-func Parse(data []byte) (*Tokenizer, error) {
-	var file struct {
-		Model struct {
-			Suffix string `json:"end_of_word_suffix"`
-			Vocab  map[string]int64
-			Merges []any // "a b" in older files, ["a", "b"] in newer
-		}
+func newCLIP(s spec) (Tokenizer, error) {
+	t := &clip{ranks: map[string]int{}}
+	if err := json.Unmarshal(s.Vocab, &t.vocab); err != nil {
+		return nil, err
 	}
-	if err := json.Unmarshal(data, &file); err != nil || file.Model.Suffix != "</w>" {
-		return nil, errors.New("its tokenizer is not CLIP's, the one kind that is supported")
-	}
-	t := &Tokenizer{vocab: file.Model.Vocab, ranks: map[string]int{}}
 	t.start, t.end = t.vocab["<|startoftext|>"], t.vocab["<|endoftext|>"]
-	for rank, merge := range file.Model.Merges {
+	for rank, merge := range s.Merges {
 		pair, _ := merge.(string)
 		if parts, ok := merge.([]any); ok && len(parts) == 2 {
 			first, _ := parts[0].(string)
@@ -62,10 +49,10 @@ var letters = func() (table [256]string) {
 	return table
 }()
 
-// Encode returns the ids of a text between its start and end marks, cut to MaxTokens.
-func (t *Tokenizer) Encode(text string) []int64 {
+// Encode puts the ids between a start and an end mark.
+func (t *clip) Encode(text string) []int64 {
 	// Go lowers İ to a plain i; Unicode's full mapping keeps the dot.
-	text = strings.ToLower(strings.ReplaceAll(norm.NFC.String(text[:min(len(text), 2048)]), "İ", "i\u0307"))
+	text = strings.ToLower(strings.ReplaceAll(norm.NFC.String(text[:min(len(text), maxTextBytes)]), "İ", "i\u0307"))
 	ids := []int64{t.start}
 	for _, word := range words.FindAllString(text, MaxTokens) {
 		for _, piece := range t.merge(word) {
@@ -80,7 +67,7 @@ func (t *Tokenizer) Encode(text string) []int64 {
 }
 
 // merge joins a word's bytes, always the pair that was learned first.
-func (t *Tokenizer) merge(word string) []string {
+func (t *clip) merge(word string) []string {
 	pieces := make([]string, len(word))
 	for i := range pieces {
 		pieces[i] = letters[word[i]]

@@ -1,0 +1,44 @@
+// Package tokens turns text into the ids that an image-text model reads, by the
+// vocabulary in its tokenizer.json.
+package tokens
+
+import (
+	"encoding/json"
+	"errors"
+)
+
+// MaxTokens is the longest context of any supported model.
+const MaxTokens = 77
+
+// A Tokenizer is safe for concurrent use.
+type Tokenizer interface {
+	// Encode returns a text's ids, with the marks and padding that the model was
+	// trained on, cut to its context.
+	Encode(text string) []int64
+}
+
+// A spec is the "model" of a tokenizer.json.
+type spec struct {
+	Type   string
+	Suffix string `json:"end_of_word_suffix"`
+	Vocab  json.RawMessage
+	Merges []any // "a b" in older files, ["a", "b"] in newer
+}
+
+// Parse reads the tokenizer.json of a model whose config.json gives modelType.
+func Parse(data []byte, modelType string) (Tokenizer, error) {
+	var file struct{ Model spec }
+	if err := json.Unmarshal(data, &file); err != nil {
+		return nil, err
+	}
+	switch {
+	case file.Model.Suffix == "</w>":
+		return newCLIP(file.Model)
+	case file.Model.Type == "Unigram" && modelType == "siglip":
+		return newSigLIP(file.Model)
+	}
+	return nil, errors.New("its tokenizer is neither CLIP's nor SigLIP's, the two that are supported")
+}
+
+// maxTextBytes is far more than fits any context.
+const maxTextBytes = 2048
