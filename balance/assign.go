@@ -23,7 +23,8 @@ var maxStored = 16 << 20
 // fit in maxStored, chunks are dealt out to several rounds, so that each round
 // is a fair sample of the rows and is still read in order.
 func (s *split) assign(ctx context.Context, trained *run, labels []int32) ([]int, error) {
-	stride, chunks := len(trained.centroids.Norms), (s.n+chunk-1)/chunk
+	stride := len(trained.centroids.Norms)
+	chunks := (s.n + chunk - 1) / chunk
 	rounds := min(chunks, (s.n*stride+maxStored-1)/maxStored)
 	r, rng, placed := newRule(s.k, 0), s.random(1), 0
 	r.stiff = trained.stiff
@@ -31,7 +32,8 @@ func (s *split) assign(ctx context.Context, trained *run, labels []int32) ([]int
 		var firsts []int
 		rows := 0
 		for c := round; c < chunks; c += rounds {
-			firsts, rows = append(firsts, c*chunk), rows+min(chunk, s.n-c*chunk)
+			firsts = append(firsts, c*chunk)
+			rows = rows + min(chunk, s.n-c*chunk)
 		}
 		// Distances are stored in the order in which the rule will visit them.
 		places := shuffle(rng, rows)
@@ -67,7 +69,8 @@ func (s *split) measure(ctx context.Context, centroids *kernel.Block, firsts []i
 		tile.Reset(kernel.Tile, s.Cols, s.centre)
 		out := make([]float32, kernel.Tile*stride)
 		for at := lo * chunk; at < min(hi*chunk, len(places)); at += kernel.Tile {
-			first, count := firsts[at/chunk]+at%chunk, min(kernel.Tile, len(places)-at)
+			first := firsts[at/chunk] + at%chunk
+			count := min(kernel.Tile, len(places)-at)
 			for r := range count {
 				if err := s.stage(&tile, r, first+r); err != nil {
 					return err
@@ -85,7 +88,8 @@ func (s *split) measure(ctx context.Context, centroids *kernel.Block, firsts []i
 // settle places rows by their stored distances, then again with the sizes
 // carried over, until few move.
 func (s *split) settle(r *rule, trained *run, rows, placed int) []int32 {
-	chosen, stride := make([]int32, rows), len(trained.centroids.Norms)
+	chosen := make([]int32, rows)
+	stride := len(trained.centroids.Norms)
 	r.weigh(s.beta, trained.meanDistance, placed)
 	for i := range chosen {
 		chosen[i] = r.choose(s.distances[i*stride:])
@@ -96,7 +100,8 @@ func (s *split) settle(r *rule, trained *run, rows, placed int) []int32 {
 		for i, from := range chosen {
 			r.add(from, -1)
 			chosen[i] = r.choose(s.distances[i*stride:])
-			if r.add(chosen[i], 1); chosen[i] != from {
+			r.add(chosen[i], 1)
+			if chosen[i] != from {
 				moved++
 			}
 		}

@@ -117,7 +117,10 @@ func (s *split) prepare(m Matrix, k int, opts Options) error {
 		s.beta = *opts.Beta
 	}
 	ratio := cmp.Or(opts.MaxRatio, 1.5)
-	s.k, s.seed, s.threads, s.capacity = k, opts.Seed, opts.Threads, cmp.Or(opts.Capacity, s.n)
+	s.k = k
+	s.seed = opts.Seed
+	s.threads = opts.Threads
+	s.capacity = cmp.Or(opts.Capacity, s.n)
 	switch {
 	case k < 1:
 		return fmt.Errorf("cannot make %d clusters: ask for at least one", k)

@@ -14,9 +14,12 @@ import (
 
 // awkward draws rows that resist balance: repeated, lopsided, sorted or far out.
 func awkward(t *rapid.T) Matrix {
-	n, cols := rapid.IntRange(1, 1500).Draw(t, "n"), rapid.IntRange(1, 20).Draw(t, "cols")
-	distinct, noise := rapid.IntRange(1, 6).Draw(t, "distinct"), rapid.SampledFrom([]float64{0, 1e-3, 1}).Draw(t, "noise")
-	rng, m := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "data"), 0)), Matrix{Cols: cols}
+	n := rapid.IntRange(1, 1500).Draw(t, "n")
+	cols := rapid.IntRange(1, 20).Draw(t, "cols")
+	distinct := rapid.IntRange(1, 6).Draw(t, "distinct")
+	noise := rapid.SampledFrom([]float64{0, 1e-3, 1}).Draw(t, "noise")
+	rng := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "data"), 0))
+	m := Matrix{Cols: cols}
 	for i := range n * cols {
 		place := math.Floor(math.Pow(float64(i/cols)/float64(n), 6) * float64(distinct))
 		m.Data = append(m.Data, float32(place*place*100+noise*rng.NormFloat64()))
@@ -28,9 +31,13 @@ func TestSizesKeepTheirGuaranteeAtAnyThreadCount(t *testing.T) {
 	defer func(old int) { maxStored = old }(maxStored)
 	rapid.Check(t, func(t *rapid.T) {
 		m := awkward(t)
-		n, k := m.Len(), rapid.IntRange(1, min(m.Len(), 20)).Draw(t, "k")
+		n := m.Len()
+		k := rapid.IntRange(1, min(m.Len(), 20)).Draw(t, "k")
 		maxStored = rapid.SampledFrom([]int{1000, 1 << 20}).Draw(t, "stored")
-		opts := Options{Beta: new(rapid.SampledFrom([]float64{1e-6, 0.1, 0.4, 0.9, 1}).Draw(t, "beta")), Effort: rapid.SampledFrom([]float64{0, 0.1}).Draw(t, "effort"), Threads: 1}
+		opts := Options{
+			Beta:   new(rapid.SampledFrom([]float64{1e-6, 0.1, 0.4, 0.9, 1}).Draw(t, "beta")),
+			Effort: rapid.SampledFrom([]float64{0, 0.1}).Draw(t, "effort"), Threads: 1,
+		}
 		r, err := Cluster(t.Context(), m, k, opts)
 		if err != nil {
 			t.Fatal(err)
@@ -40,7 +47,8 @@ func TestSizesKeepTheirGuaranteeAtAnyThreadCount(t *testing.T) {
 			sizes[label]++
 		}
 		least, most := slices.Min(sizes), slices.Max(sizes)
-		if !slices.Equal(sizes, r.Sizes) || least < 1 || float64(most) > math.Ceil(1.5*float64(n)/float64(k)) || *opts.Beta == 1 && most-least > 1 {
+		if !slices.Equal(sizes, r.Sizes) || least < 1 || float64(most) > math.Ceil(1.5*float64(n)/float64(k)) ||
+			*opts.Beta == 1 && most-least > 1 {
 			t.Fatalf("sizes %v, reported as %v", sizes, r.Sizes)
 		}
 		opts.Threads = 5

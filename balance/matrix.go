@@ -107,7 +107,8 @@ func (v *view) ahead(first int, into *kernel.Ahead) *kernel.Ahead {
 
 // origin returns a point amid the picked rows: the mean of a few.
 func (v *view) origin(picks []int) ([]float32, error) {
-	mean, x := make([]float32, v.Cols), make([]float32, v.Cols)
+	mean := make([]float32, v.Cols)
+	x := make([]float32, v.Cols)
 	for n, i := range picks[:min(len(picks), 4)] {
 		if !(kernel.Blend(mean, v.Row(v.row(i), x), 1/float32(n+1)) < maxNorm) {
 			return nil, &RowError{v.row(i)}

@@ -53,7 +53,8 @@ func (r *rule) weigh(beta, meanDistance float64, n int) {
 func (r *rule) stiffen(beta float64) bool {
 	var sum, squares float64
 	for _, size := range r.sizes {
-		sum, squares = sum+float64(size), squares+float64(size)*float64(size)
+		sum = sum + float64(size)
+		squares = squares + float64(size)*float64(size)
 	}
 	mean := sum / float64(len(r.sizes))
 	deviation := math.Sqrt(max(0, squares/float64(len(r.sizes))-mean*mean))

@@ -26,7 +26,8 @@ func (s *split) seeds(rng *rand.Rand) (*kernel.Block, float64) {
 		for t := range kernel.Tile {
 			pick, left := 0, rng.Float64()*total
 			for ; pick < n-1; pick++ {
-				if left -= float64(nearest[pick]) * float64(nearest[pick]); left < 0 {
+				left -= float64(nearest[pick]) * float64(nearest[pick])
+				if left < 0 {
 					break
 				}
 			}
@@ -97,7 +98,8 @@ func (s *split) reseed(r *run, rng *rand.Rand) (moved int) {
 		r.add(c, -r.sizes[c])
 		r.add(largest, -r.sizes[largest])
 		for rank, i := range rows {
-			if r.labels[i] = c; rank < len(rows)/2 {
+			r.labels[i] = c
+			if rank < len(rows)/2 {
 				r.labels[i] = largest
 			}
 			r.add(r.labels[i], 1)

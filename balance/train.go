@@ -57,7 +57,8 @@ func (s *split) train(ctx context.Context) (*run, error) {
 			if pass < passes-1 {
 				moved = s.reseed(r, rng)
 			}
-			if moved += s.pass(r); !r.stiffen(s.beta) && float64(moved) <= settled*float64(size) {
+			moved += s.pass(r)
+			if !r.stiffen(s.beta) && float64(moved) <= settled*float64(size) {
 				break
 			}
 		}
@@ -136,7 +137,8 @@ func (s *split) pass(r *run) (moved int) {
 			r.labels[i], own = to, d[to]
 			moved++
 		}
-		sum, squares = sum+float64(own), squares+float64(own)*float64(own)
+		sum = sum + float64(own)
+		squares = squares + float64(own)*float64(own)
 	})
 	r.meanDistance, r.squaredError = sum/float64(len(r.labels)), squares
 	return moved

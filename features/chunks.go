@@ -17,7 +17,9 @@ func chunks(data []byte, format string) iter.Seq2[string, []byte] {
 			start = 12
 		}
 		for rest := data[min(start, len(data)):]; len(rest) >= 8; {
-			name, size, after := rest[4:8], int64(binary.BigEndian.Uint32(rest)), int64(4)
+			name := rest[4:8]
+			size := int64(binary.BigEndian.Uint32(rest))
+			after := int64(4)
 			if format == "webp" {
 				name, size = rest[:4], int64(binary.LittleEndian.Uint32(rest[4:]))
 				after = size & 1
@@ -68,12 +70,14 @@ func pngText(data []byte) Metadata {
 			continue
 		}
 		key, text, _ := bytes.Cut(body, []byte{0})
-		if count++; len(text) < 2 || count > 32 {
+		count++
+		if len(text) < 2 || count > 32 {
 			continue
 		}
 		if name == "zTXt" {
 			text = inflate(text[1:])
-		} else if fields := bytes.SplitN(text[2:], []byte{0}, 3); name == "iTXt" && len(fields) == 3 { // language, translated key, text
+		} else if fields := bytes.SplitN(text[2:], []byte{0}, 3); name == "iTXt" &&
+			len(fields) == 3 { // language, translated key, text
 			if packed := text[0] != 0; packed {
 				text = inflate(fields[2])
 			} else {

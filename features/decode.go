@@ -87,7 +87,9 @@ type Decoder struct {
 
 // NewDecoder looks for vips, ffmpeg and sips on PATH, and works without them.
 func NewDecoder(opts Options) *Decoder {
-	opts.ThumbSize, opts.Memory, opts.MaxFrames = cmp.Or(opts.ThumbSize, DefaultThumbSize), cmp.Or(opts.Memory, 1<<30), cmp.Or(opts.MaxFrames, 12)
+	opts.ThumbSize = cmp.Or(opts.ThumbSize, DefaultThumbSize)
+	opts.Memory = cmp.Or(opts.Memory, 1<<30)
+	opts.MaxFrames = cmp.Or(opts.MaxFrames, 12)
 	d := &Decoder{opts: opts, programs: outside.Found(), memory: semaphore.NewWeighted(opts.Memory)}
 	d.jpegs.New = func() any { return new(jpeg.Decoder) }
 	return d
@@ -188,7 +190,8 @@ func (s sheet) render(size image.Point) *image.NRGBA {
 
 // emit hands on a picture whose original has the given size.
 func (j *job) emit(p Picture, s sheet, original image.Point) error {
-	if p.Width, p.Height = original.X, original.Y; s.orientation >= 5 && s.orientation <= 8 {
+	p.Width, p.Height = original.X, original.Y
+	if s.orientation >= 5 && s.orientation <= 8 {
 		p.Width, p.Height = p.Height, p.Width
 	}
 	if err := j.yield(p, s); err != nil {
@@ -218,7 +221,10 @@ func (j *job) within(ctx context.Context, size image.Point, need int64, decode f
 		return errors.New("it has no pixels")
 	}
 	if need > j.opts.Memory {
-		return overBudget{fmt.Errorf("its %d x %d pixels would take %s, over the %s for decoding", size.X, size.Y, humanize.IBytes(uint64(need)), humanize.IBytes(uint64(j.opts.Memory)))}
+		return overBudget{
+			fmt.Errorf("its %d x %d pixels would take %s, over the %s for decoding",
+				size.X, size.Y, humanize.IBytes(uint64(need)), humanize.IBytes(uint64(j.opts.Memory))),
+		}
 	}
 	if err := j.memory.Acquire(ctx, need); err != nil {
 		return finalError{err}

@@ -54,7 +54,8 @@ func TestEveryOrientationComesOutUpright(t *testing.T) {
 	dir := fixture.Shared(t, "images/formats/orientation")
 	want := decodeFile(t, filepath.Join(dir, "Portrait_1.jpg"))[0]
 	for n := 2; n <= 8; n++ {
-		if got := decodeFile(t, filepath.Join(dir, fmt.Sprintf("Portrait_%d.jpg", n)))[0]; got.Width != want.Width || differ(got, want) > 3 {
+		if got := decodeFile(t, filepath.Join(dir, fmt.Sprintf("Portrait_%d.jpg", n)))[0]; got.Width != want.Width ||
+			differ(got, want) > 3 {
 			t.Errorf("orientation %d: %d x %d, off by %.1f", n, got.Width, got.Height, differ(got, want))
 		}
 	}
@@ -65,7 +66,8 @@ func TestEverySampleDecodesWithWhatExiftoolReads(t *testing.T) {
 	fixture.Program(t, "vips")
 	fixture.Program(t, "ffmpeg")
 	out, _ := exec.Command(fixture.Program(t, "exiftool"), "-r", "-j", "-sep", "|", "-if", "$ImageWidth", "-i", "xmp-sidecars",
-		"-IPTC:Keywords", "-XMP:Subject", "-EXIF:DateTimeOriginal", "-IPTC:Caption-Abstract", "-XMP:Description", fixture.Shared(t, "images/formats")).Output()
+		"-IPTC:Keywords", "-XMP:Subject", "-EXIF:DateTimeOriginal", "-IPTC:Caption-Abstract", "-XMP:Description",
+		fixture.Shared(t, "images/formats")).Output()
 	var files []map[string]any
 	if err := json.Unmarshal(out, &files); err != nil || len(files) < 300 {
 		t.Fatal(len(files), err)
@@ -121,14 +123,17 @@ func TestWhatVipsWritesLooksTheSame(t *testing.T) {
 
 func TestEachPageOfATIFFIsAPicture(t *testing.T) {
 	fixture.Program(t, "vips")
-	if pages := decodeFile(t, fixture.Shared(t, "images/formats/tiff/multipage.tif")); len(pages) < 2 || pages[1].Frame != 1 || pages[1].Kind != Page {
+	if pages := decodeFile(t, fixture.Shared(t, "images/formats/tiff/multipage.tif")); len(pages) < 2 || pages[1].Frame != 1 ||
+		pages[1].Kind != Page {
 		t.Errorf("%d pages", len(pages))
 	}
 }
 
 func TestAVideoGivesAFrameForEachScene(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "-cuts.mp4")
-	fixture.Must(t, exec.Command(fixture.Program(t, "ffmpeg"), "-filter_complex", "testsrc=d=2:s=160x120[a];smptebars=d=2:s=160x120[b];color=white:d=2:s=160x120[c];[a][b][c]concat=n=3", "-c:v", "mpeg4", path).Run())
+	fixture.Must(t, exec.Command(fixture.Program(t, "ffmpeg"), "-filter_complex",
+		"testsrc=d=2:s=160x120[a];smptebars=d=2:s=160x120[b];color=white:d=2:s=160x120[c];[a][b][c]concat=n=3",
+		"-c:v", "mpeg4", path).Run())
 	var times []float64
 	for _, p := range decodeFile(t, path) {
 		times = append(times, p.Time)
@@ -140,7 +145,8 @@ func TestAVideoGivesAFrameForEachScene(t *testing.T) {
 
 func TestARawFileGivesItsLargestPreview(t *testing.T) {
 	large := encode(fixture.Image(1, 300, 200), 80)
-	got, err := decodeAll(NewDecoder(Options{}), "a.raf", slices.Concat([]byte("FUJIFILMCCD-RAW "), fixture.JPEG(2), large, make([]byte, 99)))
+	got, err := decodeAll(NewDecoder(Options{}), "a.raf",
+		slices.Concat([]byte("FUJIFILMCCD-RAW "), fixture.JPEG(2), large, make([]byte, 99)))
 	if err != nil || got[0].Width != 300 || got[0].Kind != Raw {
 		t.Errorf("got %v", err)
 	}
@@ -166,7 +172,8 @@ func TestWhatCannotBeDecodedSaysWhy(t *testing.T) {
 	d.programs = nil
 	for want, data := range map[string][]byte{
 		"empty": nil, "not a picture": []byte("hello"), "limit is 1000 megapixels": huge, "damaged": fixture.JPEG(1)[:100],
-		"needs vips": []byte("\x00\x00\x00\x18ftypheic"), "needs ffmpeg": []byte("\x00\x00\x00\x18ftypisom"), "for decoding": pngOf(imaging.New(900, 900, color.White)),
+		"needs vips": []byte("\x00\x00\x00\x18ftypheic"), "needs ffmpeg": []byte("\x00\x00\x00\x18ftypisom"),
+		"for decoding": pngOf(imaging.New(900, 900, color.White)),
 	} {
 		if _, err := decodeAll(d, "x", data); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
@@ -189,7 +196,10 @@ const packet = `<x:xmpmeta><rdf:RDF><rdf:Description photoshop:City="Leeds" phot
 
 func TestXMPInItsSeveralForms(t *testing.T) {
 	got, err := ReadXMP([]byte(packet))
-	want := Metadata{Title: "Bridge & mill", Tags: []string{"river"}, Taken: "1921-05", GPS: &Position{53.8, -1.5}, Fields: []Field{{"people", "the miller"}, {"place", "Leeds"}}}
+	want := Metadata{
+		Title: "Bridge & mill", Tags: []string{"river"}, Taken: "1921-05", GPS: &Position{53.8, -1.5},
+		Fields: []Field{{"people", "the miller"}, {"place", "Leeds"}},
+	}
 	if diff := cmp.Diff(want, got); err != nil || diff != "" {
 		t.Error(err, diff)
 	}
@@ -200,7 +210,10 @@ func FuzzFile(f *testing.F) {
 	var tiff bytes.Buffer
 	_ = imaging.Encode(&tiff, fixture.Image(1, 4, 4), imaging.TIFF)
 	profile := append(append(make([]byte, 16), "RGB XYZ "...), make([]byte, 140)...)
-	for _, seed := range [][]byte{fixture.JPEG(1), pngOf(fixture.Image(1, 4, 4)), tiff.Bytes(), []byte(packet), profile, []byte("<?xml?><svg>"), []byte("RIFF0000WEBPICCP\x02\x00\x00\x00ab")} {
+	for _, seed := range [][]byte{
+		fixture.JPEG(1), pngOf(fixture.Image(1, 4, 4)), tiff.Bytes(), []byte(packet), profile, []byte("<?xml?><svg>"),
+		[]byte("RIFF0000WEBPICCP\x02\x00\x00\x00ab"),
+	} {
 		f.Add(seed)
 	}
 	d := NewDecoder(Options{Memory: 8 << 20})

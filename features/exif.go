@@ -126,7 +126,8 @@ type patience struct {
 }
 
 func (p *patience) Read(b []byte) (int, error) {
-	if p.reads++; p.reads > 1<<20 {
+	p.reads++
+	if p.reads > 1<<20 {
 		return 0, io.ErrUnexpectedEOF
 	}
 	return p.ReadSeeker.Read(b)
@@ -166,7 +167,8 @@ func firstText(values ...string) string {
 
 func firstDate(values ...string) string {
 	for _, text := range values {
-		if text = strings.TrimSpace(text); text == "" {
+		text = strings.TrimSpace(text)
+		if text == "" {
 			continue
 		}
 		// Clocks that were never set start at one of these.
@@ -183,7 +185,8 @@ func splitTags(list string) []string {
 
 func cleanTags(tags []string) (clean []string) {
 	for _, tag := range tags[:min(len(tags), maxTags)] {
-		if tag = firstText(tag); tag != "" && !slices.Contains(clean, tag) {
+		tag = firstText(tag)
+		if tag != "" && !slices.Contains(clean, tag) {
 			clean = append(clean, tag)
 		}
 	}
@@ -193,7 +196,8 @@ func cleanTags(tags []string) (clean []string) {
 // cameraName joins maker and model, which often repeats the maker.
 func cameraName(maker, model string) string {
 	maker, _, _ = strings.Cut(strings.Trim(maker, "\x00 "), " ")
-	if model = firstText(model); model == "" || strings.Contains(strings.ToLower(model), strings.ToLower(maker)) {
+	model = firstText(model)
+	if model == "" || strings.Contains(strings.ToLower(model), strings.ToLower(maker)) {
 		return model
 	}
 	return firstText(maker + " " + model)

@@ -49,8 +49,10 @@ var signatures = [][2]string{
 	{"\xff\x0a", "jxl"}, {"????JXL ", "jxl"}, {"????jP  ", "jp2"}, {"8BPS", "psd"},
 	{"P6\n", "ppm"}, {"P5\n", "pgm"}, {"P4\n", "pbm"},
 	{"????ftypavi", "avif"}, {"????ftyphei", "heic"}, {"????ftyphev", "heic"}, {"????ftypmif1", "heic"}, {"????ftypmsf1", "heic"},
-	{"????ftypqt", "mov"}, {"????moov", "mov"}, {"????mdat", "mov"}, {"????wide", "mov"}, {"????ftyp3g", "3gp"}, {"????ftyp", "mp4"},
-	{"\x1a\x45\xdf\xa3", "webm"}, {"RIFF????AVI ", "avi"}, {"\x00\x00\x01\xba", "mpg"}, {"????G@\x00", "mts"}, {"G@\x11", "mts"}, {"G@\x00", "mts"},
+	{"????ftypqt", "mov"}, {"????moov", "mov"}, {"????mdat", "mov"}, {"????wide", "mov"}, {"????ftyp3g", "3gp"},
+	{"????ftyp", "mp4"},
+	{"\x1a\x45\xdf\xa3", "webm"}, {"RIFF????AVI ", "avi"}, {"\x00\x00\x01\xba", "mpg"}, {"????G@\x00", "mts"},
+	{"G@\x11", "mts"}, {"G@\x00", "mts"},
 	{"\x30\x26\xb2\x75", "wmv"}, {"FLV\x01", "flv"}, {"OggS", "ogv"},
 }
 
@@ -64,7 +66,8 @@ const SniffBytes = 8192
 func Sniff(head []byte) (format string, kind Kind) {
 	head = head[:min(len(head), SniffBytes)]
 	for _, s := range signatures {
-		if len(head) >= len(s[0]) && slices.EqualFunc([]byte(s[0]), head[:len(s[0])], func(want, got byte) bool { return want == '?' || want == got }) {
+		if len(head) >= len(s[0]) &&
+			slices.EqualFunc([]byte(s[0]), head[:len(s[0])], func(want, got byte) bool { return want == '?' || want == got }) {
 			format = s[1]
 			break
 		}

@@ -26,7 +26,8 @@ func (j *job) run(ctx context.Context) (err error) {
 	if len(j.in.Data) == 0 {
 		return errors.New("the file is empty")
 	}
-	if j.base.Format, j.base.Kind = Sniff(j.in.Data); j.base.Format == "" {
+	j.base.Format, j.base.Kind = Sniff(j.in.Data)
+	if j.base.Format == "" {
 		return errors.New("its content is not a picture or video of any known format")
 	}
 	if j.base.Kind == Video {
@@ -143,7 +144,8 @@ func (j *job) tiff(ctx context.Context) error {
 		return fmt.Errorf("it has more than %d pages, which is the limit", tiffdir.MaxPages)
 	}
 	// Many RAW formats are TIFFs whose first page is a stamp-sized preview.
-	if first := all[0]; KindOfName(j.in.Name) == Raw || first.Int(tiffdir.DNGVersion) != 0 || first.Int(tiffdir.SubfileType) == 1 && first.Int(tiffdir.SubIFDs) != 0 {
+	if first := all[0]; KindOfName(j.in.Name) == Raw || first.Int(tiffdir.DNGVersion) != 0 ||
+		first.Int(tiffdir.SubfileType) == 1 && first.Int(tiffdir.SubIFDs) != 0 {
 		j.base.Kind, j.base.Format = Raw, "raw"
 		if err := j.raw(ctx); !errors.Is(err, errNoDecoder) {
 			return err
@@ -158,7 +160,8 @@ func (j *job) tiff(ctx context.Context) error {
 	var failed error
 	for frame, i := range numbers {
 		p := j.base
-		if p.Frame = frame; len(numbers) > 1 {
+		p.Frame = frame
+		if len(numbers) > 1 {
 			p.Kind = Page
 		}
 		if j.only >= 0 && j.only != frame {
@@ -185,7 +188,8 @@ func (j *job) tiffPage(ctx context.Context, p Picture, page tiffdir.Page) error 
 	if err != nil {
 		return err
 	}
-	size, each := image.Pt(config.Width, config.Height), pixelBytes(config.ColorModel)
+	size := image.Pt(config.Width, config.Height)
+	each := pixelBytes(config.ColorModel)
 	if page.Int(tiffdir.Samples) <= 1 {
 		each = max(1, each/4)
 	}
@@ -209,7 +213,8 @@ func (j *job) raw(ctx context.Context) error {
 		if at < 0 || at+4 > len(rest) {
 			break
 		}
-		if m := rest[at+3]; (m == 0xdb || m == 0xc4 || m >= 0xe0 && m <= 0xee) && d.Open(rest[at:min(len(rest), at+256<<10)]) == nil && d.Width*d.Height > largest {
+		if m := rest[at+3]; (m == 0xdb || m == 0xc4 || m >= 0xe0 && m <= 0xee) &&
+			d.Open(rest[at:min(len(rest), at+256<<10)]) == nil && d.Width*d.Height > largest {
 			best, largest = rest[at:], d.Width*d.Height
 		}
 		rest = rest[at+3:]

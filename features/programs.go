@@ -33,7 +33,8 @@ func (j *job) orOutside(ctx context.Context, refusal error, p Picture, page int)
 		why = refusal.Error()
 	}
 	// No program mends a JPEG or PNG that is simply broken.
-	if !tooLarge && (p.Format == "png" || p.Format == "jpeg" && !errors.Is(refusal, jpeg.ErrUnsupported)) && (len(programs) == 0 || errors.Is(refusal, io.ErrUnexpectedEOF)) {
+	if !tooLarge && (p.Format == "png" || p.Format == "jpeg" && !errors.Is(refusal, jpeg.ErrUnsupported)) &&
+		(len(programs) == 0 || errors.Is(refusal, io.ErrUnexpectedEOF)) {
 		return fmt.Errorf("it is damaged: %w", refusal)
 	}
 	if len(programs) == 0 {

@@ -33,10 +33,11 @@ func ReadXMP(data []byte) (Metadata, error) {
 	m := Metadata{
 		Title:   firstText(first("dc:title", "photoshop:Headline")...),
 		Caption: firstText(first("dc:description", "tiff:ImageDescription", "acdsee:notes")...),
-		Taken:   firstDate(first("exif:DateTimeOriginal", "photoshop:DateCreated", "xmp:CreateDate", "xap:CreateDate", "exif:DateTimeDigitized")...),
-		Camera:  cameraName(strings.Join(values["tiff:Make"], ""), firstText(values["tiff:Model"]...)),
-		GPS:     NewPosition(degrees(values["exif:GPSLatitude"]), degrees(values["exif:GPSLongitude"])),
-		Tags:    values["dc:subject"],
+		Taken: firstDate(first("exif:DateTimeOriginal", "photoshop:DateCreated", "xmp:CreateDate", "xap:CreateDate",
+			"exif:DateTimeDigitized")...),
+		Camera: cameraName(strings.Join(values["tiff:Make"], ""), firstText(values["tiff:Model"]...)),
+		GPS:    NewPosition(degrees(values["exif:GPSLatitude"]), degrees(values["exif:GPSLongitude"])),
+		Tags:   values["dc:subject"],
 	}
 	for _, nested := range first("lr:hierarchicalSubject", "digiKam:TagsList", "MicrosoftPhoto:LastKeywordXMP") {
 		m.Tags = append(m.Tags, path.Base(strings.ReplaceAll(nested, "|", "/")))
@@ -58,7 +59,8 @@ func ReadXMP(data []byte) (Metadata, error) {
 // lists, under its customary prefix. Those inside a Dublin Core property, such as
 // the title of a drawing's author, count for the outer one.
 func xmpValues(data []byte) (map[string][]string, error) {
-	values, decoder := map[string][]string{}, xml.NewDecoder(bytes.NewReader(data))
+	values := map[string][]string{}
+	decoder := xml.NewDecoder(bytes.NewReader(data))
 	decoder.Strict = false
 	decoder.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil }
 	var open []string
@@ -74,10 +76,14 @@ func xmpValues(data []byte) (map[string][]string, error) {
 		switch token := token.(type) {
 		case xml.StartElement:
 			name := token.Name.Space + ":" + token.Name.Local
-			open, text, preferred, sawRDF = append(open, name), text[:0], false, sawRDF || name == "rdf:RDF"
+			open = append(open, name)
+			text = text[:0]
+			preferred = false
+			sawRDF = sawRDF || name == "rdf:RDF"
 			for _, a := range token.Attr {
 				key := a.Name.Space + ":" + a.Name.Local
-				values[key], preferred = append(values[key], a.Value), preferred || a.Value == "x-default"
+				values[key] = append(values[key], a.Value)
+				preferred = preferred || a.Value == "x-default"
 			}
 		case xml.CharData:
 			text = append(text, token...)

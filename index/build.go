@@ -106,7 +106,8 @@ func Build(ctx context.Context, dir string, sources []string, opts BuildOptions)
 	defer x.Close()
 	return answer(x, func(v *view) (Report, error) {
 		r := Report{
-			Dir: x.dir, Items: done.Items, Added: done.Added, Removed: done.Removed, Moved: done.Moved, Updated: done.Updated, Decoded: done.Decoded,
+			Dir: x.dir, Items: done.Items, Added: done.Added, Removed: done.Removed, Moved: done.Moved, Updated: done.Updated,
+			Decoded: done.Decoded,
 			Skipped: v.Skips.Len(), Waiting: map[string]int{}, Warnings: append([]string{}, done.Warnings...), Hint: v.hint(),
 		}
 		for _, ref := range v.Skips.All() {
@@ -138,13 +139,20 @@ func Holds(dir, location string) bool {
 
 func (o *BuildOptions) configure(s *manifest.Settings) error {
 	if s.Fanout == 0 {
-		s.Shape = manifest.Shape{Fanout: tree.DefaultFanout, LeafSize: tree.DefaultLeafSize, Balance: balance.DefaultBeta, TextWeight: space.DefaultTextWeight}
+		s.Shape = manifest.Shape{
+			Fanout: tree.DefaultFanout, LeafSize: tree.DefaultLeafSize, Balance: balance.DefaultBeta,
+			TextWeight: space.DefaultTextWeight,
+		}
 		s.PathText, s.ThumbSize, s.MaxFrames = true, features.DefaultThumbSize, 12
 	}
-	s.Fanout, s.LeafSize = cmp.Or(o.Fanout, s.Fanout), cmp.Or(o.LeafSize, s.LeafSize)
-	s.ThumbSize, s.MaxFrames = cmp.Or(o.ThumbSize, s.ThumbSize), cmp.Or(o.MaxFrames, s.MaxFrames)
-	s.Balance, s.TextWeight = *cmp.Or(o.Balance, &s.Balance), *cmp.Or(o.TextWeight, &s.TextWeight)
-	s.Seed, s.PathText = *cmp.Or(o.Seed, &s.Seed), *cmp.Or(o.PathText, &s.PathText)
+	s.Fanout = cmp.Or(o.Fanout, s.Fanout)
+	s.LeafSize = cmp.Or(o.LeafSize, s.LeafSize)
+	s.ThumbSize = cmp.Or(o.ThumbSize, s.ThumbSize)
+	s.MaxFrames = cmp.Or(o.MaxFrames, s.MaxFrames)
+	s.Balance = *cmp.Or(o.Balance, &s.Balance)
+	s.TextWeight = *cmp.Or(o.TextWeight, &s.TextWeight)
+	s.Seed = *cmp.Or(o.Seed, &s.Seed)
+	s.PathText = *cmp.Or(o.PathText, &s.PathText)
 	r := &s.Reading
 	setText(&s.KB, o.KB, "none", build.Absolute)
 	setText(&s.Model, o.Model, "none", model.Canonical)
@@ -160,7 +168,8 @@ func (o *BuildOptions) configure(s *manifest.Settings) error {
 	maps.Copy(columns, r.Columns)
 	maps.Copy(columns, o.Columns)
 	maps.DeleteFunc(columns, func(_, name string) bool { return name == "auto" })
-	if r.Columns = nil; len(columns) > 0 {
+	r.Columns = nil
+	if len(columns) > 0 {
 		r.Columns = columns
 	}
 	for _, check := range []struct {
@@ -175,7 +184,9 @@ func (o *BuildOptions) configure(s *manifest.Settings) error {
 		{s.MaxFrames >= 1 && s.MaxFrames <= 1000, "the number of keyframes must be from 1 to 1,000"},
 		{o.Threads >= 0, "the number of threads must not be negative"},
 		{slices.Contains([]string{"", "dmy", "mdy"}, r.DateOrder), "the date order must be dmy or mdy"},
-		{!slices.ContainsFunc(slices.Collect(maps.Keys(columns)), func(role string) bool { return !slices.Contains(source.Roles(), role) }),
+		{!slices.ContainsFunc(slices.Collect(maps.Keys(columns)), func(role string) bool {
+			return !slices.Contains(source.Roles(), role)
+		}),
 			"a column's role must be one of " + strings.Join(source.Roles(), ", ")},
 	} {
 		if !check.ok {

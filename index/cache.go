@@ -28,7 +28,8 @@ func remember[T any](c *cache, key string, compute func() (T, int, error)) (T, e
 		c.entries, _ = simplelru.NewLRU(1024, func(_ string, e cached) { c.bytes -= e.bytes }) // fails only for a size below one
 	}
 	e, found := c.entries.Get(key)
-	if c.mu.Unlock(); found {
+	c.mu.Unlock()
+	if found {
 		return e.value.(T), nil
 	}
 	value, bytes, err := compute()

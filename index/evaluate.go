@@ -25,9 +25,13 @@ func (x *Index) Evaluate(ctx context.Context, opts EvalOptions) (tree.Quality, e
 			return tree.Quality{}, errorf(ErrInvalid, "the index has no pictures to measure")
 		}
 		classes, err := v.classes(strings.ToLower(opts.Labels))
-		t, m, shape := v.OrderedTree(), v.Rows(0, v.Len()), v.Manifest.Settings.Shape
+		t := v.OrderedTree()
+		m := v.Rows(0, v.Len())
+		shape := v.Manifest.Settings.Shape
 		if opts.Balance != nil && err == nil {
-			t, err = tree.Build(ctx, m, tree.Options{Fanout: shape.Fanout, LeafSize: shape.LeafSize, Seed: shape.Seed, Balance: opts.Balance})
+			t, err = tree.Build(ctx, m, tree.Options{
+				Fanout: shape.Fanout, LeafSize: shape.LeafSize, Seed: shape.Seed, Balance: opts.Balance,
+			})
 		}
 		if err != nil {
 			return tree.Quality{}, err
@@ -41,11 +45,14 @@ func (v *view) classes(field string) ([]int32, error) {
 		return nil, nil
 	}
 	if !slices.Contains(v.Meta.Fields, field) {
-		if field = strings.TrimSuffix(field, "s"); !slices.Contains(v.Meta.Fields, field) {
-			return nil, errorf(ErrInvalid, "there is no field %q to take labels from: there are %s", field, strings.Join(v.Meta.Fields, ", "))
+		field = strings.TrimSuffix(field, "s")
+		if !slices.Contains(v.Meta.Fields, field) {
+			return nil, errorf(ErrInvalid, "there is no field %q to take labels from: there are %s",
+				field, strings.Join(v.Meta.Fields, ", "))
 		}
 	}
-	classes, numbers := slices.Repeat([]int32{-1}, v.Len()), map[string]int32{}
+	classes := slices.Repeat([]int32{-1}, v.Len())
+	numbers := map[string]int32{}
 	for position := range classes {
 		for _, value := range generation.FacetValues(v.record(position)) { // a picture's own folder comes first
 			if class := strings.ToLower(value.Value); value.Name == field {

@@ -100,7 +100,8 @@ func (v *view) writePaths(ctx context.Context, w io.Writer, positions []uint32) 
 }
 
 func (v *view) writeVectors(ctx context.Context, w io.Writer, positions []uint32) error {
-	array, row := npy.NewWriter[float32](w, len(positions), v.Meta.Dims), make([]float32, v.Meta.Dims)
+	array := npy.NewWriter[float32](w, len(positions), v.Meta.Dims)
+	row := make([]float32, v.Meta.Dims)
 	err := each(ctx, positions, func(position int) error { return array.Write(v.Rows(position, position+1).Row(0, row)) })
 	return cmp.Or(err, array.Close())
 }
@@ -126,7 +127,8 @@ func (v *view) writeCSV(ctx context.Context, w io.Writer, positions []uint32) er
 	_ = out.Write(header) // Error reports it
 	err := each(ctx, positions, func(position int) error {
 		d := v.detail(position)
-		cells := append(make([]string, 0, len(header)), d.ID, d.Source, d.Node, strings.Join(d.Branch, "/"), d.Title, d.Caption, strings.Join(d.Tags, "; "),
+		cells := append(make([]string, 0, len(header)), d.ID, d.Source, d.Node, strings.Join(d.Branch, "/"),
+			d.Title, d.Caption, strings.Join(d.Tags, "; "),
 			d.Taken, strconv.Itoa(d.Width), strconv.Itoa(d.Height), d.Label, strings.Join(d.MachineTags, "; "), d.Camera)
 		own := len(cells)
 		cells = cells[:len(header)]
@@ -168,7 +170,10 @@ func (v *view) writeParquet(ctx context.Context, w io.Writer, positions []uint32
 	out := parquet.NewGenericWriter[row](w, parquet.Compression(&parquet.Zstd), parquet.MaxRowsPerRowGroup(100_000))
 	err := each(ctx, positions, func(position int) error {
 		d := v.detail(position)
-		r := row{d.ID, strings.ToValidUTF8(d.Source, "\uFFFD"), d.Node, d.Branch, d.Title, d.Caption, d.Tags, d.Taken, int32(d.Width), int32(d.Height), d.Label, d.MachineTags, d.Camera, nil}
+		r := row{
+			d.ID, strings.ToValidUTF8(d.Source, "\uFFFD"), d.Node, d.Branch, d.Title, d.Caption, d.Tags, d.Taken,
+			int32(d.Width), int32(d.Height), d.Label, d.MachineTags, d.Camera, nil,
+		}
 		for _, f := range d.Fields {
 			r.Fields = append(r.Fields, field(f))
 		}

@@ -30,7 +30,8 @@ func (v *view) countFacets(ctx context.Context, q Query, perField int) (Facets, 
 	if err != nil {
 		return Facets{}, err
 	}
-	result, fields := Facets{Total: list.len(), Fields: []Facet{}}, v.tally(hits, list, -1)
+	result := Facets{Total: list.len(), Fields: []Facet{}}
+	fields := v.tally(hits, list, -1)
 	for number, name := range v.Meta.Fields {
 		others := q
 		others.Where = slices.DeleteFunc(slices.Clone(q.Where), func(c Condition) bool { return strings.ToLower(c.Field) == name })
@@ -99,24 +100,35 @@ func (v *view) commonest(field int, values map[generation.Facet]*tally, limit in
 // histogram counts dates in at most about 60 periods of days, months or years.
 func (v *view) histogram(hits *hitSet, list listing) (periods []Period, undated int) {
 	const day = 86400
-	perDay, first, last := map[int64]int{}, int64(math.MaxInt64), int64(math.MinInt64)
+	perDay := map[int64]int{}
+	first := int64(math.MaxInt64)
+	last := int64(math.MinInt64)
 	for at := range list.len() {
 		if e := v.Entries.At(hits.at(list.at(at))); e.Span == 0 {
 			undated++
 		} else {
 			start := e.Taken - (e.Taken%day+day)%day
-			perDay[start], first, last = perDay[start]+1, min(first, start), max(last, start)
+			perDay[start] = perDay[start] + 1
+			first = min(first, start)
+			last = max(last, start)
 		}
 	}
-	if periods = []Period{}; len(perDay) == 0 {
+	periods = []Period{}
+	if len(perDay) == 0 {
 		return periods, undated
 	}
-	start, layout, step := time.Unix(first, 0).UTC(), time.DateOnly, [3]int{0, 0, 1}
+	start := time.Unix(first, 0).UTC()
+	layout := time.DateOnly
+	step := [3]int{0, 0, 1}
 	if days := int((last - first) / day); days > 5*365 {
 		years := days/365/60 + 1
-		start, layout, step = time.Date(start.Year()/years*years, 1, 1, 0, 0, 0, 0, time.UTC), "2006", [3]int{years, 0, 0}
+		start = time.Date(start.Year()/years*years, 1, 1, 0, 0, 0, 0, time.UTC)
+		layout = "2006"
+		step = [3]int{years, 0, 0}
 	} else if days > 60 {
-		start, layout, step = start.AddDate(0, 0, 1-start.Day()), "2006-01", [3]int{0, 1, 0}
+		start = start.AddDate(0, 0, 1-start.Day())
+		layout = "2006-01"
+		step = [3]int{0, 1, 0}
 	}
 	for days := slices.Sorted(maps.Keys(perDay)); len(days) > 0; start = start.AddDate(step[0], step[1], step[2]) {
 		end := start.AddDate(step[0], step[1], step[2])

@@ -118,7 +118,8 @@ func (x *Index) refresh() (err error) {
 	// A build may sweep a generation away between the reading of a manifest and its pin.
 	for range 3 {
 		info, _ := os.Stat(filepath.Join(x.dir, manifest.Name))
-		if info != nil && x.seen != nil && os.SameFile(info, x.seen) && info.ModTime().Equal(x.seen.ModTime()) && info.Size() == x.seen.Size() {
+		if info != nil && x.seen != nil && os.SameFile(info, x.seen) && info.ModTime().Equal(x.seen.ModTime()) &&
+			info.Size() == x.seen.Size() {
 			return nil
 		}
 		var m *manifest.Manifest
@@ -188,7 +189,8 @@ func answer[T any](x *Index, query func(v *view) (T, error)) (result T, err erro
 	if err != nil {
 		return result, err
 	} else if v == nil {
-		return result, errorf(ErrNotBuilt, "the first build of %s has not finished: wait for it, or run `espalier build` to resume it", x.dir)
+		return result, errorf(ErrNotBuilt,
+			"the first build of %s has not finished: wait for it, or run `espalier build` to resume it", x.dir)
 	}
 	defer v.release()
 	err = blockfile.Guard(func() (err error) {
@@ -223,7 +225,8 @@ func (v *view) network() (*model.Model, error) {
 		}
 		if info, err := m.Info(); err != nil || info.ID != v.Manifest.Recipe.Pixels.Model {
 			m.Close()
-			return nil, fmt.Errorf("the model %s has changed since the index was built: run `espalier build`", v.Manifest.Settings.Model)
+			return nil, fmt.Errorf("the model %s has changed since the index was built: run `espalier build`",
+				v.Manifest.Settings.Model)
 		}
 		return m, nil
 	})

@@ -152,7 +152,8 @@ func TestLabelsSaySomethingTrueWithoutText(t *testing.T) {
 	fixture.Pictures(t, b.dir, 0, 120)
 	b.build(BuildOptions{PathText: new(false), LeafSize: 42}, "")
 	for path, d := range b.items() {
-		if tint := filepath.Dir(path); tint != "dark" && !strings.Contains(d.Label, tint) && !strings.Contains(d.Label, "brown") || d.Label == "" {
+		if tint := filepath.Dir(path); tint != "dark" && !strings.Contains(d.Label, tint) && !strings.Contains(d.Label, "brown") ||
+			d.Label == "" {
 			t.Fatalf("%s is under %q", path, d.Label)
 		}
 	}
@@ -161,7 +162,8 @@ func TestLabelsSaySomethingTrueWithoutText(t *testing.T) {
 func TestPicturesWithoutTextGoByTheirLook(t *testing.T) {
 	b := newBed(t)
 	for i := range 160 {
-		if b.write(map[string]string{fmt.Sprint(i, ".jpg"): fmt.Sprint("#", i)}); i >= 40 {
+		b.write(map[string]string{fmt.Sprint(i, ".jpg"): fmt.Sprint("#", i)})
+		if i >= 40 {
 			b.write(map[string]string{fmt.Sprint(i, ".txt"): []string{"poppy", "meadow", "ocean", "cave"}[i%4]})
 		}
 	}

@@ -28,7 +28,8 @@ func (x *Index) Info() (Info, error) {
 		Fields: []string{}, Suggestions: append([]string{}, s.Suggestions...),
 	}
 	for _, src := range slices.Backward(m.Sources) {
-		info.Name, info.Sources = filepath.Base(string(src.Root)), slices.Insert(info.Sources, 0, string(src.Location))
+		info.Name = filepath.Base(string(src.Root))
+		info.Sources = slices.Insert(info.Sources, 0, string(src.Location))
 	}
 	if status := build.ReadStatus(x.dir); status != nil {
 		info.Progress = new(progressOf(status))
@@ -36,8 +37,13 @@ func (x *Index) Info() (Info, error) {
 	if v == nil {
 		return info, nil
 	}
-	info.Items, info.Skipped, info.Stacks, info.Nodes = v.Len(), v.Skips.Len(), v.Stacks.Len(), v.Nodes.Len()
-	info.Dimensions, info.Hint, info.Fields = v.Meta.Dims, v.hint(), slices.Clone(v.Meta.Fields)
+	info.Items = v.Len()
+	info.Skipped = v.Skips.Len()
+	info.Stacks = v.Stacks.Len()
+	info.Nodes = v.Nodes.Len()
+	info.Dimensions = v.Meta.Dims
+	info.Hint = v.hint()
+	info.Fields = slices.Clone(v.Meta.Fields)
 	if len(info.Suggestions) == 0 {
 		info.Suggestions = append(info.Suggestions, v.Meta.Suggestions[:min(len(v.Meta.Suggestions), 5)]...)
 	}
@@ -78,7 +84,8 @@ func pageOf(n, offset, limit, usual int) (from, to int, err error) {
 	if offset < 0 || limit < 0 {
 		return 0, 0, errorf(ErrInvalid, "the offset and the limit must not be negative")
 	}
-	if from = min(offset, n); limit == 0 {
+	from = min(offset, n)
+	if limit == 0 {
 		limit = usual
 	}
 	return from, from + min(limit, n-from), nil
@@ -97,7 +104,8 @@ func (x *Index) DiskUsage() (DiskUsage, error) {
 		files = append(files, filepath.Join(filepath.Dir(v.SearchDir()), generation.Columns))
 		for _, number := range v.Manifest.Segments {
 			s, _ := v.Shelf.At(segment.Ref{Segment: number})
-			files, u.ThumbBytes = append(files, v.Shelf.Path(number)), u.ThumbBytes+s.Section("thumbs").Len()
+			files = append(files, v.Shelf.Path(number))
+			u.ThumbBytes = u.ThumbBytes + s.Section("thumbs").Len()
 		}
 		for _, file := range files {
 			if info, err := os.Stat(file); err == nil {

@@ -89,7 +89,8 @@ func (v *view) match(ctx context.Context, q Query) (*hitSet, error) {
 			if !passes(hits.at(i)) {
 				continue
 			}
-			if kept.positions = append(kept.positions, uint32(hits.at(i))); hits.scores != nil {
+			kept.positions = append(kept.positions, uint32(hits.at(i)))
+			if hits.scores != nil {
 				kept.scores = append(kept.scores, hits.scores[i])
 			}
 		}
@@ -113,8 +114,13 @@ func (v *view) searchText(ctx context.Context, h *hitSet, text, mode string) err
 	describes, hasModel := v.Manifest.Recipe.Pixels.Describes, v.Manifest.Settings.Model != ""
 	var found []scored
 	byWords := func() error {
-		first, top, docs := len(found), float32(1e-9), v.Docs.All()
-		err := reader.Search(ctx, h.words, func(doc int, value float32) { found, top = append(found, score(docs[doc], value)), max(top, value) })
+		first := len(found)
+		top := float32(1e-9)
+		docs := v.Docs.All()
+		err := reader.Search(ctx, h.words, func(doc int, value float32) {
+			found = append(found, score(docs[doc], value))
+			top = max(top, value)
+		})
 		for i := first; i < len(found); i++ { // the best is 1, as is a sure description
 			found[i] = score(uint32(found[i]>>32), math.Float32frombits(uint32(found[i]))/top)
 		}
@@ -136,7 +142,8 @@ func (v *view) searchText(ctx context.Context, h *hitSet, text, mode string) err
 		}
 	}
 	if err == nil && len(found) == 0 && mode != "visual" {
-		if h.corrected, err = reader.Correct(h.words); h.corrected != "" {
+		h.corrected, err = reader.Correct(h.words)
+		if h.corrected != "" {
 			h.words = reader.Parse(h.corrected)
 			err = byWords()
 		}
@@ -145,10 +152,12 @@ func (v *view) searchText(ctx context.Context, h *hitSet, text, mode string) err
 		h.corrected, h.hint = "", cmp.Or(h.hint, v.hint())
 	}
 	slices.Sort(found)
-	h.positions, h.scores = make([]uint32, 0, len(found)), make([]float32, 0, len(found))
+	h.positions = make([]uint32, 0, len(found))
+	h.scores = make([]float32, 0, len(found))
 	for i, s := range found {
 		if i == 0 || s>>32 != found[i-1]>>32 {
-			h.positions, h.scores = append(h.positions, uint32(s>>32)), append(h.scores, 0)
+			h.positions = append(h.positions, uint32(s>>32))
+			h.scores = append(h.scores, 0)
 		}
 		h.scores[len(h.scores)-1] += math.Float32frombits(uint32(s))
 	}
@@ -174,7 +183,8 @@ func (v *view) describedBy(text string, found []scored) ([]scored, error) {
 	if err != nil || v.Len() == 0 {
 		return found, err
 	}
-	look, vectors := fitted.Looks([]space.Item{{Look: vector}}), v.Vectors.All()
+	look := fitted.Looks([]space.Item{{Look: vector}})
+	vectors := v.Vectors.All()
 	for position, entry := range v.Entries.All() {
 		if cosine := kernel.DotHalf(look, vectors[position*v.Meta.Dims:]); cosine > entry.Bar {
 			found = append(found, score(uint32(position), max(0.01, 3*cosine))) // CLIP's good matches lie near a third
@@ -205,7 +215,8 @@ func (v *view) filter(q Query) (func(position int) bool, error) {
 	for _, c := range q.Where {
 		field := slices.Index(v.Meta.Fields, strings.ToLower(c.Field))
 		if field < 0 {
-			return nil, errorf(ErrInvalid, "there is no field %q to filter by: there are %s", c.Field, strings.Join(v.Meta.Fields[:min(len(v.Meta.Fields), 40)], ", "))
+			return nil, errorf(ErrInvalid, "there is no field %q to filter by: there are %s",
+				c.Field, strings.Join(v.Meta.Fields[:min(len(v.Meta.Fields), 40)], ", "))
 		} else if c.Not {
 			noneOf = append(noneOf, generation.FacetOf(field, c.Value))
 		} else {

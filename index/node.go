@@ -26,12 +26,14 @@ func (v *view) findNode(id string) (int, error) {
 	if id == "" || id == "root" {
 		return 0, nil
 	}
-	if number, err := strconv.ParseUint(strings.TrimPrefix(id, "n"), 10, 32); err == nil && id == nodeID(tree.Node{ID: uint32(number)}) {
+	if number, err := strconv.ParseUint(strings.TrimPrefix(id, "n"), 10, 32); err == nil &&
+		id == nodeID(tree.Node{ID: uint32(number)}) {
 		wanted := uint32(number)
 		if at, found := sort.Find(v.Retired.Len(), func(i int) int { return cmp.Compare(wanted, v.Retired.At(i).From) }); found {
 			wanted = v.Retired.At(at).To
 		}
-		if at, found := sort.Find(v.Nodes.Len(), func(i int) int { return cmp.Compare(wanted, v.Nodes.At(int(v.NodesByID.At(i))).ID) }); found {
+		if at, found := sort.Find(v.Nodes.Len(),
+			func(i int) int { return cmp.Compare(wanted, v.Nodes.At(int(v.NodesByID.At(i))).ID) }); found {
 			return int(v.NodesByID.At(at)), nil
 		}
 	}
@@ -63,7 +65,9 @@ func (x *Index) Node(ctx context.Context, id string, q Query) (Node, error) {
 			return Node{}, err
 		}
 		n := v.Nodes.At(node)
-		result := Node{Card: v.card(node, hits, 0), Corrected: hits.corrected, Siblings: []Crumb{}, Children: []Card{}, Items: []Item{}}
+		result := Node{
+			Card: v.card(node, hits, 0), Corrected: hits.corrected, Siblings: []Crumb{}, Children: []Card{}, Items: []Item{},
+		}
 		for up := node; len(result.Path) == 0 || result.Path[0].ID != "root"; up = int(v.Nodes.At(up).Parent) {
 			result.Path = slices.Insert(result.Path, 0, v.crumb(up))
 		}

@@ -30,7 +30,8 @@ func safeName(text string) string {
 	if len(name) > 120 {
 		name = strings.ToValidUTF8(name[:100]+name[len(name)-20:], "")
 	}
-	if name = strings.Trim(name, ". "); name == "" || deviceName.MatchString(name) {
+	name = strings.Trim(name, ". ")
+	if name == "" || deviceName.MatchString(name) {
 		name = "_" + name
 	}
 	return name
@@ -62,8 +63,11 @@ func (n *namer) folder(node int) string {
 
 // eachOriginal opens the files of some pictures, once each even if they have
 // several frames. It returns a line for each that cannot be read.
-func (v *view) eachOriginal(ctx context.Context, positions []uint32, top int, use func(name string, o Original) error) (missing []string, err error) {
-	n, done := &namer{v, top, map[int]string{}, map[string]bool{}}, map[string]bool{}
+func (v *view) eachOriginal(
+	ctx context.Context, positions []uint32, top int, use func(name string, o Original) error,
+) (missing []string, err error) {
+	n := &namer{v, top, map[int]string{}, map[string]bool{}}
+	done := map[string]bool{}
 	err = each(ctx, positions, func(position int) error {
 		it := v.item(position)
 		if done[it.Source] {
@@ -77,7 +81,8 @@ func (v *view) eachOriginal(ctx context.Context, positions []uint32, top int, us
 			return nil
 		}
 		defer o.Close()
-		name, branch := safeName(o.Name), v.shape().Path(position)
+		name := safeName(o.Name)
+		branch := v.shape().Path(position)
 		if features.KindOfName(name) == "" {
 			name += "." + o.Format
 		}
@@ -149,7 +154,8 @@ func (x *Index) ExportFiles(ctx context.Context, dir string, s Selection, links 
 			return errors.Join(err, out.Close(), os.Chtimes(to, o.ModTime, o.ModTime))
 		})
 		if missing != nil {
-			err = cmp.Or(err, errorf(ErrUnreachable, "%d files were exported, but %d could not be, such as %s", files, len(missing), missing[0]))
+			err = cmp.Or(err, errorf(ErrUnreachable, "%d files were exported, but %d could not be, such as %s",
+				files, len(missing), missing[0]))
 		}
 		return files, err
 	})

@@ -26,7 +26,8 @@ func (v *view) id(position int) string {
 
 func (v *view) find(id string) (position int, err error) {
 	if wanted, err := strconv.ParseUint(strings.TrimPrefix(id, "p"), 36, 64); err == nil && id[0] == 'p' {
-		if at, found := sort.Find(v.Len(), func(i int) int { return cmp.Compare(wanted, v.Identities.At(int(v.ByID.At(i))).ID) }); found {
+		if at, found := sort.Find(v.Len(),
+			func(i int) int { return cmp.Compare(wanted, v.Identities.At(int(v.ByID.At(i))).ID) }); found {
 			return int(v.ByID.At(at)), nil
 		}
 	}
@@ -75,14 +76,17 @@ func nameOf(r *segment.Record) string {
 func (v *view) item(position int) Item { return v.itemOf(position, v.record(position)) }
 
 func (v *view) itemOf(position int, r *segment.Record) Item {
-	meta, key := r.Meta(), v.Shelf.Key(v.Entries.At(position).Ref)
+	meta := r.Meta()
+	key := v.Shelf.Key(v.Entries.At(position).Ref)
 	it := Item{
 		ID: v.id(position), Source: v.location(key.Source, r), Node: "root", Branch: []string{}, Label: v.label(0),
-		Title: cmp.Or(meta.Title, meta.Alt), Caption: meta.Caption, Tags: append([]string{}, meta.Tags...), Taken: meta.Taken, Width: r.Width, Height: r.Height,
+		Title: cmp.Or(meta.Title, meta.Alt), Caption: meta.Caption, Tags: append([]string{}, meta.Tags...), Taken: meta.Taken,
+		Width: r.Width, Height: r.Height,
 		Name: nameOf(r), Kind: string(r.Kind), MachineTags: r.MachineTags, Frame: int(key.Frame), Time: r.Time,
 	}
 	for _, node := range v.shape().Path(position)[1:] {
-		it.Node, it.Label = nodeID(v.Nodes.At(node)), v.label(node)
+		it.Node = nodeID(v.Nodes.At(node))
+		it.Label = v.label(node)
 		it.Branch = append(it.Branch, it.Node)
 	}
 	if stack := v.StackOf.At(position); stack > 0 {
@@ -92,18 +96,22 @@ func (v *view) itemOf(position int, r *segment.Record) Item {
 }
 
 func (v *view) detail(position int) Detail {
-	r, src := v.record(position), v.sources[v.Identities.At(position).Source]
+	r := v.record(position)
+	src := v.sources[v.Identities.At(position).Source]
 	meta := r.Meta()
 	d := Detail{
-		Item: v.itemOf(position, r), Path: path.Join(r.Path, r.Member), Format: r.Format, Bytes: r.Size, Alt: meta.Alt, Camera: meta.Camera, GPS: meta.GPS,
-		Fields: append([]features.Field{}, meta.Fields...), Companions: r.Companions, Page: r.Page, PageTitle: r.PageTitle, Context: r.Context,
+		Item: v.itemOf(position, r), Path: path.Join(r.Path, r.Member), Format: r.Format, Bytes: r.Size, Alt: meta.Alt,
+		Camera: meta.Camera, GPS: meta.GPS,
+		Fields: append([]features.Field{}, meta.Fields...), Companions: r.Companions, Page: r.Page, PageTitle: r.PageTitle,
+		Context:  r.Context,
 		Concepts: append([]string{}, gist.Concepts(v.gist(position))...), Warning: strings.Trim(r.Warning+"; "+r.OuterWarning, "; "),
 	}
 	if r.Page != "" && !strings.Contains(r.Page, "://") {
 		d.Page = src.Locate(r.Page)
 	}
 	for _, node := range v.shape().Path(position) {
-		d.Trail, d.Position = append(d.Trail, v.crumb(node)), position-int(v.Nodes.At(node).Start)
+		d.Trail = append(d.Trail, v.crumb(node))
+		d.Position = position - int(v.Nodes.At(node).Start)
 	}
 	return d
 }
@@ -139,7 +147,8 @@ func (x *Index) Thumb(ctx context.Context, id string, side int) ([]byte, error) 
 
 // local returns the file that holds a picture.
 func (v *view) local(position int) (location string, info fs.FileInfo, err error) {
-	r, key := v.record(position), v.Shelf.Key(v.Entries.At(position).Ref)
+	r := v.record(position)
+	key := v.Shelf.Key(v.Entries.At(position).Ref)
 	location = v.sources[key.Source].Locate(r.Path)
 	for prefix, folder := range v.x.opts.Mounts {
 		if rest, found := strings.CutPrefix(location, strings.TrimSuffix(prefix, "/")+"/"); found {
@@ -147,10 +156,12 @@ func (v *view) local(position int) (location string, info fs.FileInfo, err error
 		}
 	}
 	if source.IsRemote(location) {
-		return "", nil, errorf(ErrUnreachable, "the original is in object storage: mount the bucket as a folder and serve with --mount")
+		return "", nil, errorf(ErrUnreachable,
+			"the original is in object storage: mount the bucket as a folder and serve with --mount")
 	}
 	if info, err = os.Stat(location); err != nil {
-		return "", nil, errorf(ErrUnreachable, "the original cannot be reached (%v): its drive may be away, or the file moved", errors.Unwrap(err))
+		return "", nil, errorf(ErrUnreachable, "the original cannot be reached (%v): its drive may be away, or the file moved",
+			errors.Unwrap(err))
 	} else if !info.Mode().IsRegular() {
 		return "", nil, errorf(ErrUnreachable, "the original is no longer a file")
 	}
@@ -200,7 +211,9 @@ func (x *Index) Preview(ctx context.Context, id string, side int) ([]byte, error
 			return nil, err
 		}
 		defer o.Close()
-		it, in, limit := v.item(position), features.Input{Name: o.Name}, int64(source.MaxFileBytes)
+		it := v.item(position)
+		in := features.Input{Name: o.Name}
+		limit := int64(source.MaxFileBytes)
 		if file, plain := o.ReadSeekCloser.(*os.File); plain && it.Kind == string(features.Video) {
 			in.Path, limit = file.Name(), features.SniffBytes
 		}

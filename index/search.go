@@ -47,7 +47,8 @@ func (v *view) order(hits *hitSet, n tree.Node, q Query) (listing, error) {
 	default:
 		return listing{}, errorf(ErrInvalid, "the order is %q: it must be relevance, tree, date or -date", q.Sort)
 	}
-	stacked, byDate := q.Stacked && v.Stacks.Len() > 0, strings.HasSuffix(q.Sort, "date")
+	stacked := q.Stacked && v.Stacks.Len() > 0
+	byDate := strings.HasSuffix(q.Sort, "date")
 	if rank == nil && !stacked && !byDate {
 		return listing{lo: lo, hi: hi}, nil
 	}
@@ -94,7 +95,8 @@ func (v *view) sortByDate(hits *hitSet, picks []int32, newestFirst bool) {
 	keys := make([][2]int64, len(picks))
 	for at, i := range picks {
 		e := v.Entries.At(hits.at(int(i)))
-		if keys[at] = [2]int64{e.Taken, int64(i)}; e.Span == 0 {
+		keys[at] = [2]int64{e.Taken, int64(i)}
+		if e.Span == 0 {
 			keys[at][0] = math.MaxInt64
 		} else if newestFirst {
 			keys[at][0] = -e.Taken
@@ -112,7 +114,8 @@ func (v *view) page(list listing, hits *hitSet, q Query, usual int) ([]Item, err
 	for at := from; at < to; at++ {
 		it := v.item(hits.at(list.at(at)))
 		if hits.scores != nil {
-			it.Score, it.Marks = hits.scores[list.at(at)], hits.words.Marks(slices.Concat([]string{it.Title, it.Caption, it.Name}, it.Tags, it.MachineTags)...)
+			it.Score = hits.scores[list.at(at)]
+			it.Marks = hits.words.Marks(slices.Concat([]string{it.Title, it.Caption, it.Name}, it.Tags, it.MachineTags)...)
 		}
 		items = append(items, it)
 	}

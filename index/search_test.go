@@ -37,10 +37,12 @@ func catalogue(t testing.TB) *bed {
 func TestQueries(t *testing.T) {
 	b := catalogue(t)
 	for text, want := range map[string]string{
-		"red panda": "RedPanda_2019 b", `"red panda"`: "RedPanda_2019", "redpanda": "RedPanda_2019", "horse": "a c", "run": "a", "bus": "c",
+		"red panda": "RedPanda_2019 b", `"red panda"`: "RedPanda_2019", "redpanda": "RedPanda_2019", "horse": "a c",
+		"run": "a", "bus": "c",
 		"cafe muller": "a", "cafe\u0301": "a", "東京": "b", "京東": "", "タワー": "b", "runni*": "a", "tag:night": "a b", "title:horse": "",
-		"horse -night": "c", "-night": "RedPanda_2019 c", "shelf_mark:13": "b c", `"ms 12"`: "a", "hroses": "a c", "horse on the beach": "a",
-		"bus OR beach": "a c", "horse:": "a c", `"horse`: "a c", "***": "", "zebra": "",
+		"horse -night": "c", "-night": "RedPanda_2019 c", "shelf_mark:13": "b c", `"ms 12"`: "a", "hroses": "a c",
+		"horse on the beach": "a",
+		"bus OR beach":       "a c", "horse:": "a c", `"horse`: "a c", "***": "", "zebra": "",
 	} {
 		if got := b.find(Query{Text: text}); got != want {
 			t.Errorf("%s: got %q, want %q", text, got, want)
@@ -129,7 +131,8 @@ func TestCopiesStackAndAreFoundAsSimilar(t *testing.T) {
 
 func TestAModelSeesWhatIsInUnnamedPictures(t *testing.T) {
 	fixture.Heavy(t)
-	b, corel := newBed(t), fixture.Shared(t, "images/corel1k")
+	b := newBed(t)
+	corel := fixture.Shared(t, "images/corel1k")
 	for i, class := range []string{"buses", "elephants", "horses"} {
 		paths, _ := filepath.Glob(filepath.Join(corel, class, "*"))
 		for n, path := range paths[:5] {

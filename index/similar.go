@@ -25,7 +25,8 @@ func (x *Index) Similar(id string, limit int) ([]Item, error) {
 }
 
 func (v *view) nearest(vector []float32, limit, self int) ([]Item, error) {
-	if limit = cmp.Or(limit, defaultSimilar); limit < 0 || limit > maxSimilar {
+	limit = cmp.Or(limit, defaultSimilar)
+	if limit < 0 || limit > maxSimilar {
 		return nil, errorf(ErrInvalid, "the limit must be from 1 to %d", maxSimilar)
 	}
 	items := []Item{}
@@ -61,7 +62,8 @@ func (x *Index) SimilarTo(ctx context.Context, file []byte, limit int) ([]Item, 
 }
 
 func (v *view) lookOf(ctx context.Context, file []byte) (look []float32, err error) {
-	pixels, opts := v.Manifest.Recipe.Pixels, features.Options{ThumbSize: v.Manifest.Settings.ThumbSize, MaxFrames: 1}
+	pixels := v.Manifest.Recipe.Pixels
+	opts := features.Options{ThumbSize: v.Manifest.Settings.ThumbSize, MaxFrames: 1}
 	describe := func(p features.Picture) ([]float32, error) {
 		d, _ := descriptor.Of(p.Small)
 		return pixels.Numbers(d[:]), nil
@@ -81,7 +83,8 @@ func (v *view) lookOf(ctx context.Context, file []byte) (look []float32, err err
 			return sights[0].Vector, nil
 		}
 	} else if pixels.OwnVectors {
-		return nil, errorf(ErrInvalid, "this index has your own vectors, so a new picture has none: build with the --model that made them, or give a picture's id")
+		return nil, errorf(ErrInvalid,
+			"this index has your own vectors, so a new picture has none: build with the --model that made them, or give a picture's id")
 	}
 	var first *features.Picture
 	enough := errors.New("enough")
@@ -102,7 +105,11 @@ const maxCopies = 1000
 
 func (v *view) stackOf(positions []uint32) Stack {
 	first := v.Identities.At(int(positions[0])).Content
-	s := Stack{Count: len(positions), Exact: !slices.ContainsFunc(positions, func(p uint32) bool { return v.Identities.At(int(p)).Content != first })}
+	s := Stack{
+		Count: len(positions), Exact: !slices.ContainsFunc(positions, func(p uint32) bool {
+			return v.Identities.At(int(p)).Content != first
+		}),
+	}
 	for _, position := range positions[:min(len(positions), maxCopies)] {
 		s.Items = append(s.Items, v.item(int(position)))
 	}

@@ -30,7 +30,8 @@ func TestATableGivesTheCleanResultHoweverItIsSaved(t *testing.T) {
 	var workbook, columnar bytes.Buffer
 	book := excelize.NewFile()
 	for i, row := range [][]any{{"Catalogue"}, {}, {"File", "Description", "Keywords", "Date", "box"},
-		{"007.jpg", "Café by the river", "boat; sea", time.Date(1921, 5, 24, 0, 0, 0, 0, time.UTC), "012"}, {"8.jpg", "Mill", "mill", "1920s", 3}} {
+		{"007.jpg", "Café by the river", "boat; sea", time.Date(1921, 5, 24, 0, 0, 0, 0, time.UTC), "012"},
+		{"8.jpg", "Mill", "mill", "1920s", 3}} {
 		fixture.Must(t, book.SetSheetRow("Sheet1", fmt.Sprint("A", i+1), &row))
 	}
 	type row struct {
@@ -39,14 +40,20 @@ func TestATableGivesTheCleanResultHoweverItIsSaved(t *testing.T) {
 		Box                 string   `parquet:"box"`
 	}
 	fixture.Must(t, errors.Join(book.Write(&workbook), parquet.Write(&columnar, []row{
-		{"scans/007.jpg", "Café by the river", "1921-05-24", []string{"boat", "sea"}, "012"}, {"scans/8.jpg", "Mill", "1920s", []string{"mill"}, "3"}})))
+		{"scans/007.jpg", "Café by the river", "1921-05-24", []string{"boat", "sea"}, "012"},
+		{"scans/8.jpg", "Mill", "1920s", []string{"mill"}, "3"}})))
 	with := func(pairs ...string) string { return strings.NewReplacer(pairs...).Replace(clean) }
 	for name, table := range map[string]string{
-		"clean.csv": clean, "semicolons.csv": with(", ", ", ", ",", ";"), "tabs.tsv": with(", ", "|", ",", "\t", `"`, ""), "bom.csv": "\ufeff" + clean, "utf16.csv": utf16,
-		"crlf.csv": with("\n", "\r\n"), "gaps.csv": with("\n", "\n\n,,,,\n"), "title.csv": "Photo\nList of scans, 1921\n\n" + clean, "backslashes.csv": with("/", `\`),
-		"case.CSV": with("path,caption,tags,date", "File Name,DESCRIPTION,Keywords,Date Taken", "007.jpg", "007.JPG"), "names.csv": with("scans/", ""),
-		"stems.csv": with("path", "id", "scans/", "", ".jpg", ""), "odd-header.csv": with("path", "Scan"), "dmy.csv": with("1921-05-24", "24.05.1921"),
-		"mdy.csv": with("1921-05-24", "5/24/1921"), "serial.csv": with("1921-05-24", "07815"), "words.csv": with("1921-05-24", "24 May 1921"), "book.xlsx": workbook.String(), "t.parquet": columnar.String(),
+		"clean.csv": clean, "semicolons.csv": with(", ", ", ", ",", ";"), "tabs.tsv": with(", ", "|", ",", "\t", `"`, ""),
+		"bom.csv": "\ufeff" + clean, "utf16.csv": utf16,
+		"crlf.csv": with("\n", "\r\n"), "gaps.csv": with("\n", "\n\n,,,,\n"), "title.csv": "Photo\nList of scans, 1921\n\n" + clean,
+		"backslashes.csv": with("/", `\`),
+		"case.CSV":        with("path,caption,tags,date", "File Name,DESCRIPTION,Keywords,Date Taken", "007.jpg", "007.JPG"),
+		"names.csv":       with("scans/", ""),
+		"stems.csv":       with("path", "id", "scans/", "", ".jpg", ""), "odd-header.csv": with("path", "Scan"),
+		"dmy.csv": with("1921-05-24", "24.05.1921"),
+		"mdy.csv": with("1921-05-24", "5/24/1921"), "serial.csv": with("1921-05-24", "07815"),
+		"words.csv": with("1921-05-24", "24 May 1921"), "book.xlsx": workbook.String(), "t.parquet": columnar.String(),
 		"lines.jsonl": `{"file_name":"scans/007.jpg","text":"Café by the river","tags":["boat","sea"],"date":"1921-05-24","box":"012"}` + "\n\n" +
 			`{"file_name":"scans/8.jpg","text":"Mill","tags":"mill","date":"1920s","box":3}`,
 		"coco.json": `{"images":[{"id":1,"file_name":"007.jpg","date_captured":"1921-05-24","box":"012"},{"id":2,"file_name":"8.jpg","date_captured":"1920s","box":3}],
@@ -58,15 +65,19 @@ func TestATableGivesTheCleanResultHoweverItIsSaved(t *testing.T) {
 			r, items := b.build(BuildOptions{}, "", name), b.items()
 			d := items["scans/007.jpg"]
 			same(t, []any{r.Items, r.Skipped, d.Caption, d.Tags, d.Taken, d.Fields[0], items["scans/8.jpg"].Taken},
-				[]any{2, 0, "Café by the river", []string{"boat", "sea"}, "1921-05-24", features.Field{Name: "box", Value: "012"}, "1920s"})
+				[]any{
+					2, 0, "Café by the river", []string{"boat", "sea"}, "1921-05-24", features.Field{Name: "box", Value: "012"}, "1920s",
+				})
 		})
 	}
 }
 
 func TestAnUnclearTableNamesTheCause(t *testing.T) {
 	for table, want := range map[string]string{
-		"path,caption\na.jpg,caf\xe9\n": "line 2 is not UTF-8: name the file's encoding, as in --encoding", "path,date\na.jpg,04/05/2019\n": "--date-order",
-		"a.jpg,a cat\n": "--key", "path,caption\na.jpg,\"open\nb.jpg,x\n": "line 2", "path,caption\na.jpg,cats, dogs\n": "line 2 has 3 cells",
+		"path,caption\na.jpg,caf\xe9\n": "line 2 is not UTF-8: name the file's encoding, as in --encoding",
+		"path,date\na.jpg,04/05/2019\n": "--date-order",
+		"a.jpg,a cat\n":                 "--key", "path,caption\na.jpg,\"open\nb.jpg,x\n": "line 2",
+		"path,caption\na.jpg,cats, dogs\n": "line 2 has 3 cells",
 	} {
 		b := newBed(t).write(map[string]string{"a.jpg": "#1", "t.csv": table})
 		if _, err := b.try(BuildOptions{}, "t.csv"); err == nil || !strings.Contains(err.Error(), want) {
@@ -82,11 +93,15 @@ func TestAnUnclearTableNamesTheCause(t *testing.T) {
 }
 
 func TestRowsThatMatchNoneOrSeveralAreReported(t *testing.T) {
-	b := newBed(t).write(map[string]string{"x/a.jpg": "#1", "y/a.jpg": "#2", "t.csv": "path,caption\na.jpg,which\ngone.jpg,none\ny/a.jpg,this\n"})
+	b := newBed(t).write(map[string]string{
+		"x/a.jpg": "#1", "y/a.jpg": "#2", "t.csv": "path,caption\na.jpg,which\ngone.jpg,none\ny/a.jpg,this\n",
+	})
 	r := b.build(BuildOptions{}, "", "t.csv")
 	skips, _ := b.open().Skipped(0, 0)
 	same(t, []any{r.Items, len(r.Warnings), skips[0].Reason, skips[1].Reason, b.items()["y/a.jpg"].Caption},
-		[]any{2, 1, `t.csv, line 2: several pictures are called "a.jpg"; give its path`, "t.csv, line 3: the file is missing", "this"})
+		[]any{
+			2, 1, `t.csv, line 2: several pictures are called "a.jpg"; give its path`, "t.csv, line 3: the file is missing", "this",
+		})
 }
 
 func TestAnyNameAndAnyLink(t *testing.T) {
@@ -94,17 +109,24 @@ func TestAnyNameAndAnyLink(t *testing.T) {
 		t.Skip("needs a file system that takes any name")
 	}
 	b := newBed(t).write(map[string]string{
-		"it's \"a\" b.jpg": "#1", "写真/猫.jpg": "#2", "bad\xff.jpg": "#3", "bad\xfe.jpg": "#4", "cafe\u0301.jpg": "#5", "no-extension": "#6", "skip/x.jpg": "#7",
+		"it's \"a\" b.jpg": "#1", "写真/猫.jpg": "#2", "bad\xff.jpg": "#3", "bad\xfe.jpg": "#4", "cafe\u0301.jpg": "#5",
+		"no-extension": "#6", "skip/x.jpg": "#7",
 		".hidden.jpg": "#8", "@eaDir/t.jpg": "#8", "__MACOSX/t.jpg": "#8", "notes.doc": "text", "../outside/o.jpg": "#9",
 		"p.JPG": "#10", "p.CR2": "raw", "p.MOV": "clip", "t.csv": "path,caption\ncafé.jpg,composed\n",
 	})
-	for link, to := range map[string]string{"loop": ".", "again": "写真", "a.jpg": "p.JPG", "dangling.jpg": "nowhere", "out": "../outside", "out2": "../outside"} {
+	for link, to := range map[string]string{
+		"loop": ".", "again": "写真", "a.jpg": "p.JPG", "dangling.jpg": "nowhere", "out": "../outside", "out2": "../outside",
+	} {
 		fixture.Must(t, os.Symlink(to, b.at(link)))
 	}
 	same(t, b.build(BuildOptions{Exclude: []string{"skip"}}, "", "t.csv").Skipped, 0)
 	items := b.items()
-	same(t, slices.Sorted(maps.Keys(items)), []string{"bad\xfe.jpg", "bad\xff.jpg", "cafe\u0301.jpg", "it's \"a\" b.jpg", "no-extension", "out/o.jpg", "p.JPG", "写真/猫.jpg"})
-	same(t, []any{items["cafe\u0301.jpg"].Caption, items["p.JPG"].Companions, b.find(Query{Text: "café"})}, []any{"composed", []string{"p.CR2", "p.MOV"}, "cafe\u0301"})
+	same(t, slices.Sorted(maps.Keys(items)), []string{
+		"bad\xfe.jpg", "bad\xff.jpg", "cafe\u0301.jpg", "it's \"a\" b.jpg", "no-extension", "out/o.jpg", "p.JPG", "写真/猫.jpg",
+	})
+	same(t, []any{
+		items["cafe\u0301.jpg"].Caption, items["p.JPG"].Companions, b.find(Query{Text: "café"}),
+	}, []any{"composed", []string{"p.CR2", "p.MOV"}, "cafe\u0301"})
 	for _, d := range items {
 		o, err := b.open().Original(t.Context(), d.ID)
 		fixture.Must(t, err)
@@ -114,28 +136,35 @@ func TestAnyNameAndAnyLink(t *testing.T) {
 
 func TestATableOverridesASidecarInAnyOfItsNamings(t *testing.T) {
 	takeout := func(caption string) string {
-		return `{"title":"x.jpg","description":"` + caption + `","photoTakenTime":{"timestamp":"86400"},"people":[{"name":"Grandmother"}]}`
+		return `{"title":"x.jpg","description":"` + caption +
+			`","photoTakenTime":{"timestamp":"86400"},"people":[{"name":"Grandmother"}]}`
 	}
 	long := strings.Repeat("n", 38) + ".jpg"
 	b := newBed(t).write(map[string]string{
 		"a.jpg": "#1", "a.jpg.json": takeout("one"), "a(1).jpg": "#2", "a.jpg(1).json": takeout("two"), "a-edited.jpg": "#3",
 		"b.jpg": "#4", "b.jpg.supplemental-metadata.json": takeout("three"), long: "#5", long + ".sup.json": takeout("four"),
-		"c.jpg": "#6", "c.txt": "five\r\n", "d.jpg": "#7", "d.txt": "lost", "t.csv": "path,caption\nd.jpg,six\n", "metadata.json": `{"title":"Summer"}`,
-		"e.jpg": "#8", "e.XMP": `<rdf:RDF><dc:description>seven</dc:description></rdf:RDF>`,
+		"c.jpg": "#6", "c.txt": "five\r\n", "d.jpg": "#7", "d.txt": "lost", "t.csv": "path,caption\nd.jpg,six\n",
+		"metadata.json": `{"title":"Summer"}`,
+		"e.jpg":         "#8", "e.XMP": `<rdf:RDF><dc:description>seven</dc:description></rdf:RDF>`,
 	})
 	b.build(BuildOptions{}, "", "t.csv")
 	captions := map[string]string{}
 	for path, d := range b.items() {
 		captions[path] = d.Caption
 	}
-	same(t, captions, map[string]string{"a.jpg": "one", "a(1).jpg": "two", "a-edited.jpg": "one", "b.jpg": "three", long: "four", "c.jpg": "five", "d.jpg": "six", "e.jpg": "seven"})
+	same(t, captions, map[string]string{
+		"a.jpg": "one", "a(1).jpg": "two", "a-edited.jpg": "one", "b.jpg": "three", long: "four", "c.jpg": "five",
+		"d.jpg": "six", "e.jpg": "seven",
+	})
 	same(t, b.find(Query{Text: "people:grandmother album:summer three", From: "1970-01-02"}), "b")
 }
 
 func TestContainersAreReadInPlace(t *testing.T) {
 	var zipped, columnar bytes.Buffer
 	archive := zip.NewWriter(&zipped)
-	fixture.Must(t, errors.Join(archive.AddFS(fstest.MapFS{"in/z.jpg": {Data: fixture.JPEG(1)}, "in/z.txt": {Data: []byte("zebra")}, "inner.zip": {}}), archive.Close()))
+	fixture.Must(t, errors.Join(archive.AddFS(fstest.MapFS{
+		"in/z.jpg": {Data: fixture.JPEG(1)}, "in/z.txt": {Data: []byte("zebra")}, "inner.zip": {},
+	}), archive.Close()))
 	type picture struct {
 		Bytes []byte `parquet:"bytes"`
 		Path  string `parquet:"path"`
@@ -146,11 +175,16 @@ func TestContainersAreReadInPlace(t *testing.T) {
 	}{{picture{fixture.JPEG(3), "q.jpg"}, "quail"}}))
 	record := func(url, kind, body string) string {
 		body = "HTTP/1.1 200 OK\r\nContent-Type: " + kind + "\r\n\r\n" + body
-		return fmt.Sprintf("WARC/1.0\r\nWARC-Type: response\r\nWARC-Target-URI: %s\r\nContent-Length: %d\r\n\r\n%s\r\n\r\n", url, len(body), body)
+		return fmt.Sprintf("WARC/1.0\r\nWARC-Type: response\r\nWARC-Target-URI: %s\r\nContent-Length: %d\r\n\r\n%s\r\n\r\n",
+			url, len(body), body)
 	}
-	b := newBed(t).write(map[string]string{"a.zip": zipped.String(), "c.parquet": columnar.String(), "broken.tar": strings.Repeat("x", 600),
-		"d.warc": record("http://x/w.jpg", "image/jpeg", string(fixture.JPEG(4))) + record("http://x/", "text/html", "<p><img src=w.jpg></p><p>walrus</p>")})
-	fixture.Tar(t, b.at("b.tar"), map[string][]byte{"s.jpg": fixture.JPEG(2), "s.txt": []byte("stork"), "s.cls": []byte("7"), "s.json": []byte(`{"habitat":"marsh"}`)})
+	b := newBed(t).write(map[string]string{"a.zip": zipped.String(), "c.parquet": columnar.String(),
+		"broken.tar": strings.Repeat("x", 600),
+		"d.warc": record("http://x/w.jpg", "image/jpeg", string(fixture.JPEG(4))) + record("http://x/", "text/html",
+			"<p><img src=w.jpg></p><p>walrus</p>")})
+	fixture.Tar(t, b.at("b.tar"), map[string][]byte{
+		"s.jpg": fixture.JPEG(2), "s.txt": []byte("stork"), "s.cls": []byte("7"), "s.json": []byte(`{"habitat":"marsh"}`),
+	})
 	same(t, b.build(BuildOptions{}, "").Skipped, 2)
 	for i, text := range []string{"zebra", "stork cls:7 habitat:marsh", "quail", "walrus"} {
 		r, _ := b.open().Search(t.Context(), Query{Text: text})
@@ -177,8 +211,10 @@ func TestRealCapturesIndexWithTheirText(t *testing.T) {
 func TestPagesGiveContextAndLoseTheirIcons(t *testing.T) {
 	b := newBed(t).write(map[string]string{"site/icon.jpg": "#9", "secret.jpg": "#8"})
 	for i, animal := range []string{"heron", "otter", "badger"} {
-		b.write(map[string]string{fmt.Sprint("site/", i, ".jpg"): fmt.Sprint("#", i), fmt.Sprint("site/", animal[:1], ".html"): fmt.Sprintf(
-			`<title>Wildlife</title><nav><img src=icon.jpg></nav><div><p><img src="%d.jpg"></p><p>The %s</p></div><img src="../secret.jpg">`, i, animal)})
+		b.write(map[string]string{fmt.Sprint("site/", i, ".jpg"): fmt.Sprint("#", i),
+			fmt.Sprint("site/", animal[:1], ".html"): fmt.Sprintf(
+				`<title>Wildlife</title><nav><img src=icon.jpg></nav><div><p><img src="%d.jpg"></p><p>The %s</p></div><img src="../secret.jpg">`,
+				i, animal)})
 	}
 	same(t, b.build(BuildOptions{}, "site").Items, 3)
 	same(t, b.find(Query{Text: "otter wildlife"}), "1")
@@ -201,10 +237,14 @@ func TestOwnVectorsStayWithTheirRows(t *testing.T) {
 	}{{"/elsewhere/c.jpg"}, {"b.jpg"}, {"a.jpg"}}))
 	b := newBed(t).write(map[string]string{
 		"a.jpg": "#1", "bad.jpg": "?", "b.jpg": "#2", "c.jpg": "#3", "t.csv": "path\na.jpg\nbad.jpg\ngone.jpg\nb.jpg\nc.jpg\n",
-		"x.npy": matrix([]float32{1, 0}, []float32{0, 1}, []float32{0, 1}, []float32{-1, 0}, []float32{1, 0.1}), "short.npy": matrix([]float32{1, 0}),
-		"parts/img_emb/img_emb_0.npy": matrix([]float32{0, 1}, []float32{1, 0.1}, []float32{1, 0}), "parts/metadata/metadata_0.parquet": metadata.String(),
+		"x.npy": matrix([]float32{1, 0}, []float32{0, 1}, []float32{0, 1}, []float32{-1, 0},
+			[]float32{1, 0.1}),
+		"short.npy":                         matrix([]float32{1, 0}),
+		"parts/img_emb/img_emb_0.npy":       matrix([]float32{0, 1}, []float32{1, 0.1}, []float32{1, 0}),
+		"parts/metadata/metadata_0.parquet": metadata.String(),
 	})
-	if _, err := b.try(BuildOptions{Vectors: b.at("short.npy")}, "t.csv"); err == nil || !strings.Contains(err.Error(), "has 1 vectors") || !strings.Contains(err.Error(), "has 5 rows") {
+	if _, err := b.try(BuildOptions{Vectors: b.at("short.npy")}, "t.csv"); err == nil ||
+		!strings.Contains(err.Error(), "has 1 vectors") || !strings.Contains(err.Error(), "has 5 rows") {
 		t.Error(err)
 	}
 	for source, c := range map[string][2]string{"t.csv": {"x.npy", "c.jpg"}, "": {"parts", "b.jpg"}} {

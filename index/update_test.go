@@ -49,7 +49,9 @@ func TestAnUpdateDoesOnlyWhatChanged(t *testing.T) {
 
 	fixture.Must(t, errors.Join(os.Rename(b.at("blue"), b.at("azure")), os.Remove(b.at("green/1.jpg"))))
 	same(t, counts(b.build(BuildOptions{})), "+0 -1 moved 101 updated 0 decoded 0")
-	same(t, []string{b.ids()["azure/2.jpg"], b.find(Query{Text: "blue"}), b.find(Query{Text: "1"})}, []string{before["blue/2.jpg"].ID, "", ""})
+	same(t, []string{
+		b.ids()["azure/2.jpg"], b.find(Query{Text: "blue"}), b.find(Query{Text: "1"}),
+	}, []string{before["blue/2.jpg"].ID, "", ""})
 
 	same(t, counts(b.build(BuildOptions{Fanout: 3, Balance: new(0.0)})), "+0 -0 moved 0 updated 0 decoded 0")
 	for _, d := range before {
@@ -60,7 +62,9 @@ func TestAnUpdateDoesOnlyWhatChanged(t *testing.T) {
 }
 
 func TestASourceThatIsAwayIsNotDeleted(t *testing.T) {
-	b := newBed(t).write(map[string]string{"nas/a.jpg": "#1", "nas/b.jpg": "#2", "home/c.jpg": "#3", "t.csv": "path,caption\nnas/a.jpg,heron\n"})
+	b := newBed(t).write(map[string]string{
+		"nas/a.jpg": "#1", "nas/b.jpg": "#2", "home/c.jpg": "#3", "t.csv": "path,caption\nnas/a.jpg,heron\n",
+	})
 	b.build(BuildOptions{}, "nas", "t.csv")
 	same(t, b.build(BuildOptions{}, "home").Items, 3)
 	before := b.ids()
@@ -88,7 +92,8 @@ func TestAFolderInsideASourceAddsNothing(t *testing.T) {
 
 func TestFilesWaitForAMissingProgram(t *testing.T) {
 	fixture.Program(t, "vips")
-	path, b := os.Getenv("PATH"), newBed(t).write(map[string]string{"a.svg": `<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>`})
+	path := os.Getenv("PATH")
+	b := newBed(t).write(map[string]string{"a.svg": `<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>`})
 	t.Setenv("PATH", "")
 	same(t, b.build(BuildOptions{}, "").Waiting, map[string]int{"vips": 1})
 	t.Setenv("PATH", path)
@@ -115,14 +120,19 @@ func TestRandomChangesMatchASimpleModel(t *testing.T) {
 	defer flag.Set("rapid.checks", flag.Lookup("rapid.checks").Value.String()) //nolint:errcheck // it was valid
 	fixture.Must(t, flag.Set("rapid.checks", "15"))
 	rapid.Check(t, func(r *rapid.T) {
-		b, model, seeds, used := newBed(t), map[string]*picture{}, 0, map[string]bool{}
+		b := newBed(t)
+		model := map[string]*picture{}
+		seeds := 0
+		used := map[string]bool{}
 		fixture.Pictures(t, b.at("still"), 1000, 1030)
 		for range 6 {
 			busy := map[string]bool{} // one change for each name between builds
 			for range rapid.IntRange(1, 6).Draw(r, "changes") {
-				name, to := fmt.Sprint("p", rapid.IntRange(0, 9).Draw(r, "name")), fmt.Sprint("p", rapid.IntRange(0, 9).Draw(r, "to"))
+				name := fmt.Sprint("p", rapid.IntRange(0, 9).Draw(r, "name"))
+				to := fmt.Sprint("p", rapid.IntRange(0, 9).Draw(r, "to"))
 				p, change := model[name], rapid.IntRange(0, 3).Draw(r, "change")
-				if seeds++; busy[name] {
+				seeds++
+				if busy[name] {
 					continue
 				}
 				switch busy[name] = true; {
@@ -151,7 +161,8 @@ func TestRandomChangesMatchASimpleModel(t *testing.T) {
 				if p.id == "" && !used[d.ID] {
 					p.id, used[d.ID] = d.ID, true
 				}
-				if d.ID != p.id || d.Caption != strings.TrimSpace(p.caption) || p.caption != "" && b.find(Query{Text: p.caption}) != name || len(items) != len(model)+30 {
+				if d.ID != p.id || d.Caption != strings.TrimSpace(p.caption) ||
+					p.caption != "" && b.find(Query{Text: p.caption}) != name || len(items) != len(model)+30 {
 					r.Fatalf("%s is %+v, want %+v", name, d.Item, p)
 				}
 			}
@@ -167,7 +178,8 @@ func TestEachFileOperationMayFail(t *testing.T) {
 		start, old := t.TempDir(), map[string]string{}
 		if update {
 			b.build(BuildOptions{}, "")
-			fixture.Must(t, errors.Join(os.CopyFS(start, os.DirFS(b.index)), os.Rename(b.at("red/0.jpg"), b.at("moved.jpg")), os.RemoveAll(b.at("blue"))))
+			fixture.Must(t, errors.Join(os.CopyFS(start, os.DirFS(b.index)), os.Rename(b.at("red/0.jpg"), b.at("moved.jpg")),
+				os.RemoveAll(b.at("blue"))))
 			old = b.ids()
 			fixture.Pictures(t, b.dir, 24, 26)
 		}
@@ -184,17 +196,21 @@ func TestEachFileOperationMayFail(t *testing.T) {
 				return nil
 			})
 			_, err := b.try(BuildOptions{}, "")
-			if restore(); err != nil && !errors.Is(err, syscall.ENOSPC) {
+			restore()
+			if err != nil && !errors.Is(err, syscall.ENOSPC) {
 				t.Fatalf("operation %d: %v", failing, err)
 			}
-			if reached = operations.Load() >= failing; update {
-				if b.sound(); !maps.Equal(b.ids(), old) && !maps.Equal(b.ids(), want) {
+			reached = operations.Load() >= failing
+			if update {
+				b.sound()
+				if !maps.Equal(b.ids(), old) && !maps.Equal(b.ids(), want) {
 					t.Fatalf("operation %d left an index that is neither old nor new", failing)
 				}
 			}
 			b.build(BuildOptions{}, "")
 			b.sound()
-			if same(t, b.ids(), want); !reached && failing < 20 {
+			same(t, b.ids(), want)
+			if !reached && failing < 20 {
 				t.Fatalf("only %d operations", failing)
 			}
 		}
@@ -208,7 +224,8 @@ func TestAnInterruptedBuildGoesOn(t *testing.T) {
 	defer stop()
 	_, err := Build(ctx, b.index, []string{b.dir}, BuildOptions{Progress: func(p Progress) {
 		if p.Stage == "Reading pictures" && p.Done == 100 {
-			if _, err := b.try(BuildOptions{}); !errors.Is(err, ErrLocked) || !strings.Contains(err.Error(), fmt.Sprint("process ", os.Getpid())) {
+			if _, err := b.try(BuildOptions{}); !errors.Is(err, ErrLocked) ||
+				!strings.Contains(err.Error(), fmt.Sprint("process ", os.Getpid())) {
 				t.Errorf("a second writer got %v", err)
 			}
 			stop()
@@ -256,15 +273,20 @@ func TestDamageToAnyFileIsNamedAndRepaired(t *testing.T) {
 	b.build(BuildOptions{}, "")
 	want, good := b.ids(), t.TempDir()
 	fixture.Must(t, os.CopyFS(good, os.DirFS(b.index)))
-	for _, pattern := range []string{"espalier.json", "segments/*", "generations/*/columns", "generations/*/search/store/*.zap", "generations/*/search/store/root.bolt"} {
+	for _, pattern := range []string{
+		"espalier.json", "segments/*", "generations/*/columns", "generations/*/search/store/*.zap",
+		"generations/*/search/store/root.bolt",
+	} {
 		for _, how := range []string{"flip", "cut", "remove"} {
 			fixture.Must(t, errors.Join(os.RemoveAll(b.index), os.CopyFS(b.index, os.DirFS(good))))
 			paths, _ := filepath.Glob(filepath.Join(b.index, pattern))
 			data, _ := os.ReadFile(paths[0])
-			if data[len(data)/5] ^= 1; how == "cut" {
+			data[len(data)/5] ^= 1
+			if how == "cut" {
 				data = data[:len(data)/2]
 			}
-			if fixture.Must(t, os.WriteFile(paths[0], data, 0o666)); how == "remove" {
+			fixture.Must(t, os.WriteFile(paths[0], data, 0o666))
+			if how == "remove" {
 				fixture.Must(t, os.Remove(paths[0]))
 			}
 			if x, err := Open(b.index, Options{}); err == nil {
@@ -273,7 +295,8 @@ func TestDamageToAnyFileIsNamedAndRepaired(t *testing.T) {
 				}
 				fixture.Must(t, x.Close())
 			}
-			if problems, err := Verify(t.Context(), b.index); err != nil || len(problems) != 1 || !strings.Contains(problems[0], paths[0]) {
+			if problems, err := Verify(t.Context(), b.index); err != nil || len(problems) != 1 ||
+				!strings.Contains(problems[0], paths[0]) {
 				t.Fatalf("%s, %s: %q, %v", pattern, how, problems, err)
 			}
 			if r := b.build(BuildOptions{Repair: true}); pattern != "segments/*" && r.Decoded > 0 || how == "flip" && r.Decoded > 30 {

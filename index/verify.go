@@ -26,19 +26,23 @@ func Verify(ctx context.Context, dir string) (problems []string, err error) {
 		return problems, err
 	}
 	g, unopened := generation.Open(dir, m) // first, as its pin holds the segments
-	found, shelf := make([]error, len(m.Segments)), &segment.Shelf{Dir: filepath.Join(dir, manifest.Segments)}
+	found := make([]error, len(m.Segments))
+	shelf := &segment.Shelf{Dir: filepath.Join(dir, manifest.Segments)}
 	defer shelf.Close()
 	err = parallel.For(ctx, 0, len(m.Segments), func(_, i int) error {
 		var s *segment.Segment
-		if s, found[i] = shelf.Open(m.Segments[i]); s != nil {
+		s, found[i] = shelf.Open(m.Segments[i])
+		if s != nil {
 			found[i] = s.Verify()
 		}
 		return nil
 	})
-	if found = append(found, unopened); g != nil {
+	found = append(found, unopened)
+	if g != nil {
 		defer g.Close()
 		g.Shelf = shelf
-		if found = append(found, g.File.Verify(), g.CheckSearch()); errors.Join(found...) == nil && err == nil {
+		found = append(found, g.File.Verify(), g.CheckSearch())
+		if errors.Join(found...) == nil && err == nil {
 			found = append(found, blockfile.Guard(func() error { return errors.Join(checkTree(g), checkPictures(g)) }))
 		}
 	}

@@ -97,7 +97,9 @@ func (s *splitter) finishLeaf(b *branch, p part) error {
 
 // summarise derives an inner node's size, centroid and spread from its children.
 func (b *branch) summarise() {
-	b.size, b.spread, b.centroid = 0, 0, make([]float32, len(b.children[0].centroid))
+	b.size = 0
+	b.spread = 0
+	b.centroid = make([]float32, len(b.children[0].centroid))
 	for _, c := range b.children {
 		b.size += c.size
 		share := float32(c.size) / float32(b.size)
@@ -131,12 +133,17 @@ func flatten(root *branch, rows int, nextID uint32) *Tree {
 	queue := []*branch{root}
 	for i := 0; i < len(queue); i++ {
 		b, n := queue[i], &t.Nodes[i]
-		if n.ID = b.id; i > 0 && b.id == 0 {
+		n.ID = b.id
+		if i > 0 && b.id == 0 {
 			n.ID = t.NextID
 			t.NextID++
 		}
-		n.Built, n.Changed, n.Spread = uint32(b.built), uint32(b.changed), b.spread
-		n.First, n.Children, n.NumCovers = uint32(len(queue)), uint32(len(b.children)), uint32(len(b.covers))
+		n.Built = uint32(b.built)
+		n.Changed = uint32(b.changed)
+		n.Spread = b.spread
+		n.First = uint32(len(queue))
+		n.Children = uint32(len(b.children))
+		n.NumCovers = uint32(len(b.covers))
 		for c, row := range b.covers {
 			n.Covers[c] = position[row]
 		}

@@ -51,7 +51,8 @@ func (s *splitter) chooseCovers(b *branch, p part) error {
 			if bound[i] <= bestGain {
 				continue
 			}
-			if bound[i] = gain(served, t.from(i)); bound[i] > bestGain {
+			bound[i] = gain(served, t.from(i))
+			if bound[i] > bestGain {
 				best, bestGain = c, bound[i]
 			}
 		}

@@ -47,7 +47,8 @@ const maxTargets = 20000
 func (t *Tree) Evaluate(ctx context.Context, m balance.Matrix, classes []int32) (Quality, error) {
 	q := Quality{Depth: t.Depth(), Levels: []Level{}}
 	targets := min(len(t.Order), maxTargets)
-	onWay, squared := make([]atomic.Int64, q.Depth+1), make([]float64, targets)
+	onWay := make([]atomic.Int64, q.Depth+1)
+	squared := make([]float64, targets)
 	err := parallel.Ranges(ctx, 0, targets, 256, func(_, lo, hi int) error {
 		x := make([]float32, m.Cols)
 		for i := lo; i < hi; i++ {
@@ -64,18 +65,21 @@ func (t *Tree) Evaluate(ctx context.Context, m balance.Matrix, classes []int32) 
 		}
 		return nil
 	})
-	q.SquaredError, q.Findability = stat.Mean(squared, nil), float64(onWay[q.Depth].Load())/float64(targets)
+	q.SquaredError = stat.Mean(squared, nil)
+	q.Findability = float64(onWay[q.Depth].Load()) / float64(targets)
 	clusters := t.Nodes[:1]
 	for depth := 1; depth <= max(q.Depth, 1); depth++ {
 		var next []Node
 		for _, n := range clusters {
-			if next = append(next, t.Nodes[n.First:][:n.Children]...); n.Children == 0 {
+			next = append(next, t.Nodes[n.First:][:n.Children]...)
+			if n.Children == 0 {
 				next = append(next, n)
 			}
 		}
 		clusters = next
 		level := t.level(clusters, classes)
-		level.Depth, level.Findability = depth, float64(onWay[min(depth, q.Depth)].Load())/float64(targets)
+		level.Depth = depth
+		level.Findability = float64(onWay[min(depth, q.Depth)].Load()) / float64(targets)
 		q.Levels = append(q.Levels, level)
 	}
 	return q, err
@@ -107,7 +111,8 @@ func (t *Tree) level(clusters []Node, classes []int32) Level {
 			}
 		}
 		if cells := slices.Sorted(maps.Values(counts)); len(cells) > 0 {
-			byBoth, byCluster = append(byBoth, cells...), append(byCluster, floats.Sum(cells))
+			byBoth = append(byBoth, cells...)
+			byCluster = append(byCluster, floats.Sum(cells))
 			majority += cells[len(cells)-1]
 		}
 	}
@@ -122,7 +127,8 @@ func (t *Tree) level(clusters []Node, classes []int32) Level {
 		}
 		// The V-measure, the harmonic mean of homogeneity and completeness, is
 		// twice the mutual information over the sum of the two entropies.
-		level.Purity, level.VMeasure = new(majority/total), new(1.0)
+		level.Purity = new(majority / total)
+		level.VMeasure = new(1.0)
 		if both := entropy(byCluster) + entropy(slices.Sorted(maps.Values(byClass))); both > 1e-12 {
 			*level.VMeasure = max(0, 2*(both-entropy(byBoth))/both)
 		}

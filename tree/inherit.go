@@ -25,7 +25,9 @@ func inherit(fresh, old *branch, oldRows int, was func(row uint32) int) {
 	if len(old.children) == 0 {
 		return
 	}
-	olds, parent, leafOf := []*branch{old}, []int{0}, make([]int32, oldRows)
+	olds := []*branch{old}
+	parent := []int{0}
+	leafOf := make([]int32, oldRows)
 	for i := 0; i < len(olds); i++ {
 		for _, c := range olds[i].children {
 			olds, parent = append(olds, c), append(parent, i)
@@ -47,7 +49,8 @@ func inherit(fresh, old *branch, oldRows int, was func(row uint32) int) {
 			for _, row := range b.allRows() {
 				if row := was(row); row >= 0 && row < oldRows {
 					for o := int(leafOf[row]); o != 0; o = parent[o] {
-						if shared[o]++; shared[o] == 1 {
+						shared[o]++
+						if shared[o] == 1 {
 							met = append(met, o)
 						}
 					}

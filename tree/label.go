@@ -27,14 +27,16 @@ const (
 func (t *Tree) Label(node int, above []string, terms func(position int) []Term) [][]string {
 	parent := t.Nodes[node]
 	children := t.Nodes[parent.First:][:parent.Children]
-	tallies, whole := make([]map[string]tally, len(children)), map[string]float64{}
+	tallies := make([]map[string]tally, len(children))
+	whole := map[string]float64{}
 	for i, c := range children {
 		tallies[i] = tallyTerms(c, terms)
 		for text, t := range tallies[i] {
 			whole[text] += t.share * float64(c.Len())
 		}
 	}
-	labels, seen := make([][]string, len(children)), map[string]bool{}
+	labels := make([][]string, len(children))
+	seen := map[string]bool{}
 	for i, c := range children {
 		var ranked []Term
 		for text, t := range tallies[i] {
@@ -59,7 +61,8 @@ func (t *Tree) Label(node int, above []string, terms func(position int) []Term) 
 type tally struct{ share, weight float64 }
 
 func tallyTerms(n Node, terms func(position int) []Term) map[string]tally {
-	tallies, sample := map[string]tally{}, min(n.Len(), labelSample)
+	tallies := map[string]tally{}
+	sample := min(n.Len(), labelSample)
 	for i := range sample {
 		for _, term := range terms(int(n.Start) + i*n.Len()/sample) {
 			t := tallies[term.Text]

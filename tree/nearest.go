@@ -85,7 +85,8 @@ func (t *Tree) promising(q []float32, budget int) []prospect {
 		for ; keep < len(next) && (rows > 0 || keep < least); keep++ {
 			rows -= t.Nodes[next[keep].node].Len()
 		}
-		if beam = next[:keep]; !inner {
+		beam = next[:keep]
+		if !inner {
 			return beam
 		}
 	}

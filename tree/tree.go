@@ -43,8 +43,10 @@ type Options struct {
 }
 
 func (o Options) withDefaults() (Options, error) {
-	o.Fanout, o.LeafSize = cmp.Or(o.Fanout, DefaultFanout), cmp.Or(o.LeafSize, DefaultLeafSize)
-	o.Balance, o.Threads = cmp.Or(o.Balance, new(balance.DefaultBeta)), parallel.Threads(o.Threads)
+	o.Fanout = cmp.Or(o.Fanout, DefaultFanout)
+	o.LeafSize = cmp.Or(o.LeafSize, DefaultLeafSize)
+	o.Balance = cmp.Or(o.Balance, new(balance.DefaultBeta))
+	o.Threads = parallel.Threads(o.Threads)
 	switch {
 	case o.Fanout < 2:
 		return o, fmt.Errorf("the fan-out is %d: it must be at least 2", o.Fanout)

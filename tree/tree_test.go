@@ -15,7 +15,8 @@ import (
 )
 
 func blobs(seed uint64, n, cols, centres int, noise float64) balance.Matrix {
-	rng, m := rand.New(rand.NewPCG(seed, 0)), balance.Matrix{Cols: cols}
+	rng := rand.New(rand.NewPCG(seed, 0))
+	m := balance.Matrix{Cols: cols}
 	for i := range n {
 		centre := rand.New(rand.NewPCG(uint64(i*centres/n), 1))
 		for range cols {
@@ -26,7 +27,8 @@ func blobs(seed uint64, n, cols, centres int, noise float64) balance.Matrix {
 }
 
 func drawCase(t *rapid.T) (balance.Matrix, Options) {
-	m := blobs(rapid.Uint64().Draw(t, "data"), rapid.IntRange(1, 900).Draw(t, "n"), 3, rapid.IntRange(1, 5).Draw(t, "centres"), rapid.SampledFrom([]float64{0, 0.1}).Draw(t, "noise"))
+	m := blobs(rapid.Uint64().Draw(t, "data"), rapid.IntRange(1, 900).Draw(t, "n"), 3, rapid.IntRange(1, 5).Draw(t, "centres"),
+		rapid.SampledFrom([]float64{0, 0.1}).Draw(t, "noise"))
 	return m, Options{
 		Fanout: rapid.IntRange(2, 12).Draw(t, "fanout"), LeafSize: rapid.IntRange(1, 400).Draw(t, "leaf"), Effort: 4,
 		Balance: new(rapid.SampledFrom([]float64{0, 0.4, 1}).Draw(t, "beta")),
@@ -37,7 +39,8 @@ func checkGuarantees(t *rapid.T, tree *Tree, rows []uint32, o Options) {
 	if !slices.Equal(slices.Sorted(slices.Values(tree.Order)), slices.Sorted(slices.Values(rows))) {
 		t.Fatal("the rows are not each in one leaf")
 	}
-	if bound := math.Ceil(math.Log(float64(len(rows))/float64(o.LeafSize))/math.Log(float64(o.Fanout))-1e-9) + 1; float64(tree.Depth()) > max(bound, 0) {
+	if bound := math.Ceil(math.Log(float64(len(rows))/float64(o.LeafSize))/math.Log(float64(o.Fanout))-1e-9) +
+		1; float64(tree.Depth()) > max(bound, 0) {
 		t.Fatalf("depth %d, bound %v", tree.Depth(), bound)
 	}
 	ids := map[uint32]bool{}
@@ -86,15 +89,18 @@ func TestUpdatesKeepTheGuaranteesAndEveryID(t *testing.T) {
 		rows := upTo(next)
 		tree, err := Build(t.Context(), balance.Matrix{Cols: m.Cols, Data: m.Data[:next*m.Cols]}, opts)
 		for step := 0; step < 5 && err == nil; step++ {
-			added, gone := upTo(rapid.IntRange(next, m.Len()).Draw(t, "upTo"))[next:], rapid.IntRange(0, len(rows)-1).Draw(t, "gone")
+			added := upTo(rapid.IntRange(next, m.Len()).Draw(t, "upTo"))[next:]
+			gone := rapid.IntRange(0, len(rows)-1).Draw(t, "gone")
 			old := tree
 			if tree, err = old.Update(t.Context(), m, added, rows[:gone], opts); err != nil {
 				break
 			}
-			rows, next = append(rows[gone:], added...), next+len(added)
+			rows = append(rows[gone:], added...)
+			next = next + len(added)
 			checkGuarantees(t, tree, rows, opts)
 			for _, was := range old.Nodes {
-				if !slices.ContainsFunc(tree.Nodes, func(n Node) bool { return n.ID == was.ID }) && !slices.ContainsFunc(tree.Retired, func(a Alias) bool { return a.From == was.ID }) {
+				if !slices.ContainsFunc(tree.Nodes, func(n Node) bool { return n.ID == was.ID }) &&
+					!slices.ContainsFunc(tree.Retired, func(a Alias) bool { return a.From == was.ID }) {
 					t.Fatalf("id %d leads nowhere", was.ID)
 				}
 			}
@@ -127,7 +133,9 @@ func TestNeighboursInALeafAreAlike(t *testing.T) {
 }
 
 func TestCoversComeFromEachPartAndAvoidCopies(t *testing.T) {
-	tree, _ := Build(t.Context(), blobs(1, 90, 8, 9, 0.01), Options{Copy: func(row uint32) bool { return row%10 != 3 && row%10 != 4 }})
+	tree, _ := Build(t.Context(), blobs(1, 90, 8, 9, 0.01), Options{
+		Copy: func(row uint32) bool { return row%10 != 3 && row%10 != 4 },
+	})
 	parts := map[uint32]bool{}
 	for _, position := range tree.Nodes[0].Covers {
 		if row := tree.Order[position]; row%10 == 3 || row%10 == 4 {
@@ -177,7 +185,10 @@ func TestNearestAgreesWithBruteForce(t *testing.T) {
 }
 
 var twoLeaves = &Tree{
-	Nodes: []Node{{First: 1, Children: 2, End: 8}, {ID: 1, First: 3, End: 4, NumCovers: 1}, {ID: 2, First: 3, Start: 4, End: 8, NumCovers: 1, Covers: [9]uint32{7}}},
+	Nodes: []Node{
+		{First: 1, Children: 2, End: 8}, {ID: 1, First: 3, End: 4, NumCovers: 1},
+		{ID: 2, First: 3, Start: 4, End: 8, NumCovers: 1, Covers: [9]uint32{7}},
+	},
 	Order: upTo(8), Centroids: []float32{0, 0, 0},
 }
 
@@ -191,7 +202,8 @@ func TestALabelSetsANodeApart(t *testing.T) {
 }
 
 func TestMeasuresMatchScikitLearn(t *testing.T) {
-	q, err := twoLeaves.Evaluate(t.Context(), balance.Matrix{Cols: 1, Data: []float32{0, 1, 2, 6, 7, 8, 9, 10}}, []int32{0, 0, 0, 1, 1, 1, 1, 1})
+	q, err := twoLeaves.Evaluate(t.Context(), balance.Matrix{Cols: 1, Data: []float32{0, 1, 2, 6, 7, 8, 9, 10}},
+		[]int32{0, 0, 0, 1, 1, 1, 1, 1})
 	fixture.Must(t, err)
 	// v_measure_score([0,0,0,1,1,1,1,1], [0,0,0,0,1,1,1,1]) is 0.5616.
 	if l := q.Levels[0]; *l.Purity != 0.875 || math.Abs(*l.VMeasure-0.5616) > 1e-4 || q.Findability != 0.875 {

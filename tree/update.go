@@ -39,7 +39,8 @@ func (t *Tree) Update(ctx context.Context, m balance.Matrix, added, removed []ui
 	}
 	x := make([]float32, m.Cols)
 	for _, row := range added {
-		if m.Row(int(row), x); !(kernel.Dot(x, x) < 1e35) {
+		m.Row(int(row), x)
+		if !(kernel.Dot(x, x) < 1e35) {
 			return nil, &balance.RowError{Row: int(row)}
 		}
 		root.insert(row, x, *s.Balance)

@@ -33,8 +33,14 @@ func (a *api) routes() []route {
 		{"GET /api/v1/suggest", light, replying(a.suggest)},
 		{"GET /api/v1/duplicates", light, replying(a.duplicates)},
 		{"GET /api/v1/skipped", light, replying(a.skipped)},
-		{"GET /api/v1/items/{id}", light, replying(func(r *http.Request, _ *params) (any, error) { return a.x.Item(r.PathValue("id")) })},
-		{"GET /api/v1/items/{id}/stack", light, replying(func(r *http.Request, _ *params) (any, error) { return a.x.Stack(r.PathValue("id")) })},
+		{
+			"GET /api/v1/items/{id}", light,
+			replying(func(r *http.Request, _ *params) (any, error) { return a.x.Item(r.PathValue("id")) }),
+		},
+		{
+			"GET /api/v1/items/{id}/stack", light,
+			replying(func(r *http.Request, _ *params) (any, error) { return a.x.Stack(r.PathValue("id")) }),
+		},
 		{"GET /api/v1/items/{id}/similar", light, replying(a.similar)},
 		{"POST /api/v1/similar", heavy, replying(a.similar)},
 		{"GET /api/v1/items/{id}/thumb", light, picture(0, a.x.Thumb)},
@@ -126,7 +132,9 @@ func (a *api) similar(r *http.Request, p *params) (_ any, err error) {
 // An id outlives an edit of its picture, so pictures are checked again after a while.
 const pictureCache = "private, max-age=600"
 
-func picture(usualSize int, render func(ctx context.Context, id string, side int) ([]byte, error)) func(http.ResponseWriter, *http.Request) error {
+func picture(
+	usualSize int, render func(ctx context.Context, id string, side int) ([]byte, error),
+) func(http.ResponseWriter, *http.Request) error {
 	return func(w http.ResponseWriter, r *http.Request) error {
 		p := params{Values: r.URL.Query()}
 		size := p.whole("size", usualSize, 16, 4096)
@@ -168,7 +176,9 @@ func (a *api) original(w http.ResponseWriter, r *http.Request) error {
 	return nil
 }
 
-var exportTypes = map[string]string{"csv": "text/csv; charset=utf-8", "jsonl": "application/jsonl", "paths": "text/plain; charset=utf-8", "zip": "application/zip"}
+var exportTypes = map[string]string{
+	"csv": "text/csv; charset=utf-8", "jsonl": "application/jsonl", "paths": "text/plain; charset=utf-8", "zip": "application/zip",
+}
 
 func (a *api) export(w http.ResponseWriter, r *http.Request) error {
 	r.Body = http.MaxBytesReader(nil, r.Body, maxForm)
@@ -179,7 +189,8 @@ func (a *api) export(w http.ResponseWriter, r *http.Request) error {
 	list := func(name string) []string {
 		return strings.FieldsFunc(p.Get(name), func(r rune) bool { return r == ',' })
 	}
-	selection, format := index.Selection{IDs: list("ids"), Nodes: list("nodes"), Query: p.query(1)}, p.Get("format")
+	selection := index.Selection{IDs: list("ids"), Nodes: list("nodes"), Query: p.query(1)}
+	format := p.Get("format")
 	if p.err != nil {
 		return p.err
 	}

@@ -51,7 +51,9 @@ func guard(opts Options, base string, next http.Handler) http.Handler {
 			}
 		case cookie == nil || subtle.ConstantTimeCompare([]byte(cookie.Value), []byte(pass)) != 1:
 			h.Set("WWW-Authenticate", "Bearer")
-			return statusError{http.StatusUnauthorized, "this server needs its token: open the address that it printed, ending in ?token="}
+			return statusError{
+				http.StatusUnauthorized, "this server needs its token: open the address that it printed, ending in ?token=",
+			}
 		}
 		next.ServeHTTP(w, r)
 		return nil
@@ -66,7 +68,8 @@ func hostAllowed(opts Options, host string) bool {
 	}
 	host = strings.Trim(host, "[]")
 	named := slices.ContainsFunc(opts.Hosts, func(h string) bool { return strings.EqualFold(h, host) })
-	return named || host == "localhost" || net.ParseIP(host).IsLoopback() || len(opts.Hosts) == 0 && (opts.Public || opts.Token != "")
+	return named || host == "localhost" || net.ParseIP(host).IsLoopback() ||
+		len(opts.Hosts) == 0 && (opts.Public || opts.Token != "")
 }
 
 // A cost says how many requests of a kind run at once, and for how long.

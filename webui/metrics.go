@@ -26,7 +26,8 @@ func newMetrics(x *index.Index) metrics {
 			return float64(value(info))
 		})
 	}
-	m.registry.MustRegister(m.seconds, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
+	m.registry.MustRegister(m.seconds, collectors.NewGoCollector(),
+		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
 		gauge("espalier_items", "Pictures in the index.", func(i index.Info) int { return i.Items }),
 		gauge("espalier_generation", "The generation being served.", func(i index.Info) int { return i.Generation }))
 	return m

@@ -98,9 +98,12 @@ func (p *params) flag(name string) bool { return p.Get(name) == "1" || p.Get(nam
 func (p *params) query(usualLimit int) index.Query {
 	q := index.Query{
 		Text: p.Get("q"), Mode: p.Get("mode"), In: p.Get("in"), From: p.Get("from"), To: p.Get("to"), Sort: p.Get("sort"),
-		Offset: p.offset(), Limit: p.limit(usualLimit), Stacked: p.flag("stacked"), Deep: p.flag("deep"), Group: p.Get("group") == "entity",
+		Offset: p.offset(), Limit: p.limit(usualLimit), Stacked: p.flag("stacked"), Deep: p.flag("deep"),
+		Group: p.Get("group") == "entity",
 	}
-	q.Entity.Grain, q.Entity.Threshold, q.Entity.Context = p.number("grain"), p.number("threshold"), p.Get("context")
+	q.Entity.Grain = p.number("grain")
+	q.Entity.Threshold = p.number("threshold")
+	q.Entity.Context = p.Get("context")
 	if p.Get("group") != "" && !q.Group {
 		p.refuse("group must be entity")
 	}

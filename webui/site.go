@@ -72,7 +72,8 @@ func WriteSite(ctx context.Context, x *index.Index, dir string, opts SiteOptions
 		},
 		s.writePicture,
 		func(d index.Detail) error {
-			if count++; opts.Progress != nil {
+			count++
+			if opts.Progress != nil {
 				opts.Progress(count, top.Hits)
 			}
 			s.addWords(d, info.PathText)
@@ -81,7 +82,9 @@ func WriteSite(ctx context.Context, x *index.Index, dir string, opts SiteOptions
 	for start, words := range s.words {
 		err = errors.Join(err, s.writeJSON("words/"+start, words))
 	}
-	public := map[string]any{"name": info.Name, "items": count, "generation": 1, "suggestions": []string{}, "words": slices.Sorted(maps.Keys(s.words))}
+	public := map[string]any{
+		"name": info.Name, "items": count, "generation": 1, "suggestions": []string{}, "words": slices.Sorted(maps.Keys(s.words)),
+	}
 	return count, errors.Join(err, s.writeJSON("info", public))
 }
 
@@ -107,7 +110,8 @@ func (s *site) writeApp() error {
 	}
 	page, err := fs.ReadFile(app, "index.html")
 	policy := strings.TrimSuffix(contentPolicy, "; frame-ancestors 'none'") // which only a header can say
-	marked := `<meta http-equiv="Content-Security-Policy" content="` + policy + `"><meta name="static" content="` + map[bool]string{true: "previews", false: "thumbs"}[s.PreviewSize > 0] + `"><title>`
+	marked := `<meta http-equiv="Content-Security-Policy" content="` + policy + `"><meta name="static" content="` +
+		map[bool]string{true: "previews", false: "thumbs"}[s.PreviewSize > 0] + `"><title>`
 	return errors.Join(err, s.write("index.html", bytes.Replace(page, []byte("<title>"), []byte(marked), 1)))
 }
 
@@ -133,7 +137,10 @@ func (s *site) writeNode(ctx context.Context, id string, above, siblings []index
 	if err != nil {
 		return err
 	}
-	n.ID, n.Count, n.Children, n.Siblings = s.publicID(id), n.Hits, published(n.Children), siblings
+	n.ID = s.publicID(id)
+	n.Count = n.Hits
+	n.Children = published(n.Children)
+	n.Siblings = siblings
 	n.Path = append(slices.Clip(above), n.Crumb)
 	for i := range n.Items {
 		s.redact(&n.Items[i])
@@ -151,7 +158,11 @@ func (s *site) writeNode(ctx context.Context, id string, above, siblings []index
 }
 
 func (s *site) redact(it *index.Item) {
-	it.Source, it.Node, it.Branch, it.Stack, it.Marks = it.Name, s.publicID(it.Node), it.Branch[s.depth:], 0, nil
+	it.Source = it.Name
+	it.Node = s.publicID(it.Node)
+	it.Branch = it.Branch[s.depth:]
+	it.Stack = 0
+	it.Marks = nil
 	for _, text := range []*string{&it.Title, &it.Caption} {
 		if localPath.MatchString(*text) {
 			*text = ""
@@ -171,7 +182,8 @@ func (s *site) writePicture(ctx context.Context, d index.Detail) (index.Detail, 
 		return d, err
 	}
 	small, err := s.x.Thumb(ctx, d.ID, coverSide)
-	if err = errors.Join(err, s.write("data/thumbs/"+d.ID+".jpg", thumb), s.write("data/covers/"+d.ID+".jpg", small)); err == nil && s.PreviewSize > 0 {
+	if err = errors.Join(err, s.write("data/thumbs/"+d.ID+".jpg", thumb),
+		s.write("data/covers/"+d.ID+".jpg", small)); err == nil && s.PreviewSize > 0 {
 		var large []byte
 		if large, err = s.x.Preview(ctx, d.ID, s.PreviewSize); errors.Is(err, index.ErrUnreachable) {
 			large, err = thumb, nil
@@ -180,7 +192,8 @@ func (s *site) writePicture(ctx context.Context, d index.Detail) (index.Detail, 
 	}
 	s.redact(&d.Item)
 	d.GPS, d.Companions, d.Warning, d.Trail = nil, nil, "", d.Trail[s.depth:]
-	if d.Trail[0].ID = "root"; !strings.HasPrefix(d.Page, "http") {
+	d.Trail[0].ID = "root"
+	if !strings.HasPrefix(d.Page, "http") {
 		d.Page = ""
 	}
 	d.Fields = slices.DeleteFunc(d.Fields, func(f features.Field) bool {

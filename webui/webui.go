@@ -77,7 +77,8 @@ func appHandler() http.Handler {
 		_, err := sum.Write(data)
 		return err
 	})
-	files, tag := http.FileServerFS(app), fmt.Sprintf(`"%x"`, sum.Sum64())
+	files := http.FileServerFS(app)
+	tag := fmt.Sprintf(`"%x"`, sum.Sum64())
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if path.Ext(r.URL.Path) == ".js" { // which Windows' registry may call plain text
 			w.Header().Set("Content-Type", "text/javascript; charset=utf-8")

@@ -24,10 +24,12 @@ func served(t *testing.T) (x *index.Index, id, dir string) {
 	dir = t.TempDir()
 	fixture.Pictures(t, dir, 0, 20)
 	fixture.Write(t, dir, map[string]string{
-		"copy.jpg": string(fixture.JPEG(0)), "empty.jpg": "", "t.csv": "path,caption,date,lat,from\ncopy.jpg,a heron,1921,53.81234,/home/someone/a.tif\n",
+		"copy.jpg": string(fixture.JPEG(0)), "empty.jpg": "",
+		"t.csv":    "path,caption,date,lat,from\ncopy.jpg,a heron,1921,53.81234,/home/someone/a.tif\n",
 		"copy.xmp": `<rdf:RDF><rdf:Description exif:GPSLatitude="53.81234N" exif:GPSLongitude="1,30W"/></rdf:RDF>`,
 	})
-	_, err := index.Build(t.Context(), filepath.Join(dir, "index"), []string{dir, filepath.Join(dir, "t.csv")}, index.BuildOptions{LeafSize: 5})
+	_, err := index.Build(t.Context(), filepath.Join(dir, "index"), []string{dir, filepath.Join(dir, "t.csv")},
+		index.BuildOptions{LeafSize: 5})
 	fixture.Must(t, err)
 	x, err = index.Open(filepath.Join(dir, "index"), index.Options{})
 	fixture.Must(t, err)
@@ -40,7 +42,8 @@ func ask(h http.Handler, method, target string, body []byte, headers ...string) 
 	if target[0] == '/' {
 		target = "http://localhost" + target
 	}
-	r, w := httptest.NewRequest(method, target, bytes.NewReader(body)), httptest.NewRecorder()
+	r := httptest.NewRequest(method, target, bytes.NewReader(body))
+	w := httptest.NewRecorder()
 	for pair := range slices.Chunk(headers, 2) {
 		r.Header.Set(pair[0], pair[1])
 	}
@@ -81,7 +84,8 @@ func TestTheOpenAPIFileDescribesTheHandlers(t *testing.T) {
 				check(at, inner, dig(schema, "items"))
 			}
 		default:
-			if kind, _ := schema["type"].(string); fmt.Sprintf("%T", value) != map[string]string{"string": "string", "integer": "float64", "number": "float64", "boolean": "bool"}[kind] {
+			if kind, _ := schema["type"].(string); fmt.Sprintf("%T",
+				value) != map[string]string{"string": "string", "integer": "float64", "number": "float64", "boolean": "bool"}[kind] {
 				t.Errorf("%s is %#v, but documented as %q", at, value, kind)
 			}
 		}
@@ -94,7 +98,8 @@ func TestTheOpenAPIFileDescribesTheHandlers(t *testing.T) {
 	for _, r := range routes {
 		method, path, _ := strings.Cut(r.pattern, " ")
 		operation := dig(spec, "paths", path, strings.ToLower(method))
-		target := strings.NewReplacer("nodes/{id}", "nodes/root", "{id}", id).Replace(path) + "?q=heron&group=entity&deep=1&format=csv"
+		target := strings.NewReplacer("nodes/{id}", "nodes/root", "{id}", id).Replace(path) +
+			"?q=heron&group=entity&deep=1&format=csv"
 		w := ask(h, method, target, fixture.JPEG(1))
 		if operation == nil || w.Code != http.StatusOK || documented != len(routes) {
 			t.Fatalf("%s: status %d; %d of %d routes documented", r.pattern, w.Code, documented, len(routes))
@@ -112,7 +117,8 @@ func TestErrorsAreJSONWithAFittingStatus(t *testing.T) {
 		"nodes/n999": 404, "items/p1": 404, "items/p1/thumb": 404, "nothing": 404, "search?limit=1001": 400, "search?offset=-1": 400,
 		"search?sort=x": 400, "search?from=soon": 400, "search?group=entity&grain=NaN": 400, "export?format=exe": 400,
 	} {
-		if w := ask(Handler(x, Options{}), "GET", "/api/v1/"+target, nil); w.Code != want || !strings.HasPrefix(w.Body.String(), `{"error":`) {
+		if w := ask(Handler(x, Options{}), "GET", "/api/v1/"+target, nil); w.Code != want ||
+			!strings.HasPrefix(w.Body.String(), `{"error":`) {
 			t.Errorf("%s: %d %s", target, w.Code, w.Body)
 		}
 	}
@@ -145,11 +151,13 @@ func TestWhoIsAnswered(t *testing.T) {
 func TestOriginalsComeInRangesAndRunNothing(t *testing.T) {
 	x, id, _ := served(t)
 	h := Handler(x, Options{})
-	if w := ask(h, "GET", "/api/v1/items/"+id+"/original", nil, "Range", "bytes=0-1"); w.Body.String() != "\xff\xd8" || !strings.HasPrefix(w.Header().Get("Content-Security-Policy"), "sandbox;") {
+	if w := ask(h, "GET", "/api/v1/items/"+id+"/original", nil, "Range", "bytes=0-1"); w.Body.String() != "\xff\xd8" ||
+		!strings.HasPrefix(w.Header().Get("Content-Security-Policy"), "sandbox;") {
 		t.Errorf("%d %v", w.Code, w.Header())
 	}
 	thumb := "/api/v1/items/" + id + "/thumb"
-	if w := ask(h, "GET", thumb, nil, "If-None-Match", ask(h, "GET", thumb, nil).Header().Get("ETag")); w.Code != http.StatusNotModified {
+	if w := ask(h, "GET", thumb, nil, "If-None-Match",
+		ask(h, "GET", thumb, nil).Header().Get("ETag")); w.Code != http.StatusNotModified {
 		t.Error(w.Code)
 	}
 }

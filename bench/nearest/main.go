@@ -26,7 +26,8 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	halves, q := make([]uint16, len(m.Data)), make([]float32, m.Cols)
+	halves := make([]uint16, len(m.Data))
+	q := make([]float32, m.Cols)
 	for position, row := range t.Order {
 		half.Encode(halves[position*m.Cols:], m.Row(int(row), q))
 	}
@@ -47,5 +48,6 @@ func main() {
 	for i, exact := range found[1] {
 		right += len(slices.DeleteFunc(found[0][i], func(n tree.Neighbour) bool { return n.Distance > exact[9].Distance }))
 	}
-	fmt.Printf("%.3f %v %v %.1f\n", float64(right)/10/queries, took[0].Round(time.Microsecond), took[1].Round(time.Microsecond), took[1].Seconds()/took[0].Seconds())
+	fmt.Printf("%.3f %v %v %.1f\n", float64(right)/10/queries, took[0].Round(time.Microsecond), took[1].Round(time.Microsecond),
+		took[1].Seconds()/took[0].Seconds())
 }

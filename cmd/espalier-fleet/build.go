@@ -45,7 +45,8 @@ func newBuildCommand() *cobra.Command {
 	}
 	cluster.add(cmd)
 	cmd.Flags().IntVar(&opts.ShardSize, "shard-size", fleet.DefaultShardSize, "files in a shard; an archive is a shard by itself")
-	cmd.Flags().IntVar(&opts.Attempts, "attempts", fleet.DefaultAttempts, "how often a shard is tried before it is reported and left out")
+	cmd.Flags().IntVar(&opts.Attempts, "attempts", fleet.DefaultAttempts,
+		"how often a shard is tried before it is reported and left out")
 	flags.Add(cmd)
 	return cmd
 }

@@ -60,7 +60,8 @@ func (c *clusterFlags) cluster() (fleet.Cluster, error) {
 	cluster.TLS = &tls.Config{ServerName: c.serverName}
 	if c.ca != "" {
 		pem, err := os.ReadFile(c.ca)
-		if cluster.TLS.RootCAs = x509.NewCertPool(); !cluster.TLS.RootCAs.AppendCertsFromPEM(pem) {
+		cluster.TLS.RootCAs = x509.NewCertPool()
+		if !cluster.TLS.RootCAs.AppendCertsFromPEM(pem) {
 			return cluster, cmp.Or(err, fmt.Errorf("%s holds no PEM certificate", c.ca))
 		}
 	}

@@ -110,12 +110,16 @@ type site struct {
 }
 
 func newSite(t *testing.T) *site {
-	s, s3Port := &site{temporal: "127.0.0.1:" + freePort(t)}, freePort(t)
+	s := &site{temporal: "127.0.0.1:" + freePort(t)}
+	s3Port := freePort(t)
 	_, port, _ := net.SplitHostPort(s.temporal)
-	start(t, nil, fixture.Program(t, "temporal"), "server", "start-dev", "--ip", "127.0.0.1", "--port", port, "--headless", "--namespace", "pictures")
+	start(t, nil, fixture.Program(t, "temporal"), "server", "start-dev", "--ip", "127.0.0.1", "--port", port,
+		"--headless", "--namespace", "pictures")
 	keys := []string{"AWS_ACCESS_KEY_ID=tester", "AWS_SECRET_ACCESS_KEY=" + secret}
-	weed := []string{fixture.Program(t, "weed"), "server", "-dir=.", "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.telemetry=false",
-		"-master.volumeSizeLimitMB=64", "-volume.max=40", "-s3", "-s3.port=" + s3Port, "-s3.port.grpc=" + freePort(t), "-s3.port.iceberg=0"}
+	weed := []string{fixture.Program(t, "weed"), "server", "-dir=.", "-ip=127.0.0.1", "-ip.bind=127.0.0.1",
+		"-master.telemetry=false",
+		"-master.volumeSizeLimitMB=64", "-volume.max=40", "-s3", "-s3.port=" + s3Port, "-s3.port.grpc=" + freePort(t),
+		"-s3.port.iceberg=0"}
 	for _, part := range []string{"master", "volume", "filer"} {
 		weed = append(weed, "-"+part+".port="+freePort(t), "-"+part+".port.grpc="+freePort(t))
 	}
@@ -136,8 +140,11 @@ func newSite(t *testing.T) *site {
 		proxy.ServeHTTP(w, r)
 	}))
 	t.Cleanup(gate.Close)
-	s.env = append(keys, "RUN_AS_FLEET=1", "AWS_ENDPOINT_URL="+gate.URL, "AWS_ENDPOINT_URL_S3=", "AWS_REGION=us-east-1", "AWS_EC2_METADATA_DISABLED=true")
-	s.s3, _ = minio.New("127.0.0.1:"+s3Port, &minio.Options{Creds: credentials.NewStaticV4("tester", secret, ""), Region: "us-east-1"})
+	s.env = append(keys, "RUN_AS_FLEET=1", "AWS_ENDPOINT_URL="+gate.URL, "AWS_ENDPOINT_URL_S3=", "AWS_REGION=us-east-1",
+		"AWS_EC2_METADATA_DISABLED=true")
+	s.s3, _ = minio.New("127.0.0.1:"+s3Port, &minio.Options{
+		Creds: credentials.NewStaticV4("tester", secret, ""), Region: "us-east-1",
+	})
 	until(t, "SeaweedFS", func() bool {
 		if strings.Contains(server.said(), "flag provided but not defined") {
 			t.Fatal(server.said()[:300])
@@ -154,7 +161,8 @@ func newSite(t *testing.T) *site {
 
 func (s *site) fleet(t *testing.T, store string, args ...string) *process {
 	self, _ := os.Executable()
-	return start(t, s.env, append(append([]string{self}, args...), "--temporal", s.temporal, "--namespace", "pictures", "--task-queue", t.Name(), "--store", store)...)
+	return start(t, s.env, append(append([]string{self}, args...), "--temporal", s.temporal, "--namespace",
+		"pictures", "--task-queue", t.Name(), "--store", store)...)
 }
 
 func (s *site) workers(t *testing.T, store string, n int) (all []*process) {
@@ -187,15 +195,18 @@ func TestFleetAgainstRealServers(t *testing.T) {
 	fixture.Heavy(t)
 	s, pictures := newSite(t), t.TempDir()
 	fixture.Pictures(t, pictures, 0, 1100) // more than one page of a listing
-	fixture.Tar(t, filepath.Join(pictures, "shard-0.tar"), map[string][]byte{"a.jpg": fixture.JPEG(5000), "a.txt": []byte("a heron")})
+	fixture.Tar(t, filepath.Join(pictures, "shard-0.tar"),
+		map[string][]byte{"a.jpg": fixture.JPEG(5000), "a.txt": []byte("a heron")})
 	names, _ := filepath.Glob(filepath.Join(pictures, "*", "*"))
 	names = append(names, filepath.Join(pictures, "shard-0.tar"))
 	err := parallel.For(t.Context(), 8, len(names), func(_, i int) error {
-		_, err := s.s3.FPutObject(t.Context(), "data", "pictures"+strings.TrimPrefix(names[i], pictures), names[i], minio.PutObjectOptions{})
+		_, err := s.s3.FPutObject(t.Context(), "data", "pictures"+strings.TrimPrefix(names[i], pictures), names[i],
+			minio.PutObjectOptions{})
 		return err
 	})
 	local := t.TempDir()
-	if _, failed := index.Build(t.Context(), local, []string{pictures}, index.BuildOptions{Seed: new(uint64(7))}); err != nil || failed != nil {
+	if _, failed := index.Build(t.Context(), local, []string{pictures}, index.BuildOptions{Seed: new(uint64(7))}); err != nil ||
+		failed != nil {
 		t.Fatal(err, failed)
 	}
 	want := snapshot(t, local)
@@ -253,7 +264,8 @@ func TestFleetAgainstRealServers(t *testing.T) {
 	})
 	t.Run("a worker with another knowledge base is refused by name", func(t *testing.T) {
 		store, dir := t.TempDir(), t.TempDir()
-		odd := s.fleet(t, store, "worker", "--name", "odd-one", "--kb", filepath.Join(fixture.Root(t), "index", "testdata", "format1", "kb"))
+		odd := s.fleet(t, store, "worker", "--name", "odd-one", "--kb",
+			filepath.Join(fixture.Root(t), "index", "testdata", "format1", "kb"))
 		coordinator := build(t, store, pictures, dir, "--shard-size", "2000")
 		if odd.wait() == nil || !strings.Contains(odd.said(), "knowledge base") {
 			t.Errorf("the worker said %s", odd.said())
@@ -263,16 +275,21 @@ func TestFleetAgainstRealServers(t *testing.T) {
 		finish(t, coordinator, dir)
 	})
 	t.Run("a failing shard is reported and done by the next build", func(t *testing.T) {
-		store, dir, shard := t.TempDir(), t.TempDir(), filepath.Join(pictures, "shard-0.tar")
+		store := t.TempDir()
+		dir := t.TempDir()
+		shard := filepath.Join(pictures, "shard-0.tar")
 		coordinator := build(t, store, pictures, dir, "--attempts", "2", "--strict", "--shard-size", "500")
 		until(t, "the plan", func() bool { return strings.Contains(coordinator.said(), "Reading pictures") })
 		fixture.Must(t, os.Rename(shard, shard+".away"))
 		s.workers(t, store, 2)
-		if _ = coordinator.wait(); coordinator.ProcessState.ExitCode() != 3 || !strings.Contains(coordinator.said(), "shard-0.tar on, kept failing") || len(snapshot(t, dir)) != len(want)-1 {
+		_ = coordinator.wait()
+		if coordinator.ProcessState.ExitCode() != 3 || !strings.Contains(coordinator.said(), "shard-0.tar on, kept failing") ||
+			len(snapshot(t, dir)) != len(want)-1 {
 			t.Fatal(coordinator.said())
 		}
 		fixture.Must(t, os.Rename(shard+".away", shard))
-		if again := build(t, store, pictures, dir, "--json"); again.wait() != nil || !strings.Contains(again.said(), `"decoded": 1,`) || len(snapshot(t, dir)) != len(want) {
+		if again := build(t, store, pictures, dir, "--json"); again.wait() != nil ||
+			!strings.Contains(again.said(), `"decoded": 1,`) || len(snapshot(t, dir)) != len(want) {
 			t.Fatal(again.said())
 		}
 	})

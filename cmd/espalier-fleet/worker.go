@@ -22,7 +22,8 @@ func newWorkerCommand() *cobra.Command {
 			if opts.Cluster, err = cluster.cluster(); err != nil {
 				return err
 			}
-			opts.Memory, opts.Log = memory.Apply(), func(line string) { cli.Notef(cmd, "%s", line) }
+			opts.Memory = memory.Apply()
+			opts.Log = func(line string) { cli.Notef(cmd, "%s", line) }
 			return fleet.Work(cmd.Context(), opts)
 		},
 	}

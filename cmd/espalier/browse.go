@@ -60,7 +60,8 @@ func (f *browseFlags) browse(cmd *cobra.Command, dir string, sources []string, o
 		announce := sync.OnceFunc(func() { s.announce(cmd, !f.noOpen) })
 		early := time.AfterFunc(quickBuild, announce)
 		report, err := cli.Build(cmd, dir, sources, opts)
-		if early.Stop(); errors.Is(err, index.ErrLocked) {
+		early.Stop()
+		if errors.Is(err, index.ErrLocked) {
 			cli.Notef(cmd, "%v. Showing that build meanwhile.", err)
 		} else if err != nil {
 			return err

@@ -40,7 +40,10 @@ func sortedIDs(t *testing.T, dir string) (ids []string) {
 
 func TestAKilledBuildLosesNothing(t *testing.T) {
 	fixture.Heavy(t)
-	pictures, calm, rough, rng := t.TempDir(), t.TempDir(), t.TempDir(), rand.New(rand.NewPCG(1, 1))
+	pictures := t.TempDir()
+	calm := t.TempDir()
+	rough := t.TempDir()
+	rng := rand.New(rand.NewPCG(1, 1))
 	for round := range 5 {
 		fixture.Pictures(t, pictures, 300*round, 300*round+300)
 		began := time.Now()
@@ -66,7 +69,8 @@ func TestAKilledBuildLosesNothing(t *testing.T) {
 func TestIndexesAreFoundInTheDataFolder(t *testing.T) {
 	t.Setenv("XDG_DATA_HOME", t.TempDir())
 	t.Setenv("ESPALIER_INDEX", "")
-	first, second := filepath.Join(t.TempDir(), "same"), filepath.Join(t.TempDir(), "same")
+	first := filepath.Join(t.TempDir(), "same")
+	second := filepath.Join(t.TempDir(), "same")
 	fixture.Pictures(t, first, 0, 3)
 	fixture.Pictures(t, second, 3, 4)
 	made := runJSON[index.Report](t, "build", first, "--fanout", "5")
@@ -88,7 +92,10 @@ func TestWatchKeepsAServedCollectionCurrent(t *testing.T) {
 	printed, stdout := io.Pipe()
 	root.SetOut(stdout)
 	root.SetErr(io.Discard)
-	args := []string{"browse", pictures, "--index", t.TempDir(), "--json", "--no-open", "--addr", "127.0.0.1:0", "--watch", "--watch-interval", "50ms"}
+	args := []string{
+		"browse", pictures, "--index", t.TempDir(), "--json", "--no-open", "--addr", "127.0.0.1:0", "--watch",
+		"--watch-interval", "50ms",
+	}
 	go func() { exit <- cli.Run(ctx, root, args) }()
 	var served struct{ URL string }
 	fixture.Must(t, json.NewDecoder(printed).Decode(&served))
@@ -99,7 +106,8 @@ func TestWatchKeepsAServedCollectionCurrent(t *testing.T) {
 		fixture.Must(t, err)
 		fixture.Must(t, errors.Join(json.NewDecoder(response.Body).Decode(&info), response.Body.Close()))
 	}
-	if stop(); <-exit != 0 {
+	stop()
+	if <-exit != 0 {
 		t.Error("Ctrl-C did not stop it cleanly")
 	}
 }
@@ -108,17 +116,24 @@ func TestExitCodes(t *testing.T) {
 	dir := t.TempDir()
 	t.Chdir(dir)
 	t.Setenv("ESPALIER_INDEX", "index")
-	fixture.Write(t, dir, map[string]string{"p/a.jpg": string(fixture.JPEG(1)), "p/b.jpg": "", "r.jsonl": `{"id":1.10,"title":"a"}`, "bad.jsonl": "{}"})
+	fixture.Write(t, dir, map[string]string{
+		"p/a.jpg": string(fixture.JPEG(1)), "p/b.jpg": "", "r.jsonl": `{"id":1.10,"title":"a"}`, "bad.jsonl": "{}",
+	})
 	for _, c := range []struct {
 		line string
 		code int
 		says string
 	}{
-		{"ls", 1, "no index"}, {"build nowhere", 1, "nowhere"}, {"build p --balance 2", 2, "balance"}, {"build p", 0, "1 file skipped"}, {"build --strict", 3, "skipped"},
-		{"skipped", 0, "empty"}, {"ls n99", 1, "no node"}, {"search a --group --limit 1001", 2, "1000"}, {"search a --where x=1", 2, "no field"},
-		{"export --format npy --out x.npy", 0, "1 picture"}, {"cluster x.npy --out y.npy", 1, "of 1 rows"}, {"export --format doc --out x", 2, "jsonl"},
-		{"similar p/a.jpg", 0, "a.jpg"}, {"duplicates", 0, "0 stacks"}, {"eval --sweep", 0, "Balance"}, {"verify", 0, "sound"}, {"info", 0, "1 picture"},
-		{"serve --addr 0.0.0.0:0", 2, "--token"}, {"group r.jsonl --query q", 0, "1.10"}, {"group bad.jsonl --query q", 1, "line 1"}, {"completion bash", 0, "espalier"},
+		{"ls", 1, "no index"}, {"build nowhere", 1, "nowhere"}, {"build p --balance 2", 2, "balance"},
+		{"build p", 0, "1 file skipped"}, {"build --strict", 3, "skipped"},
+		{"skipped", 0, "empty"}, {"ls n99", 1, "no node"}, {"search a --group --limit 1001", 2, "1000"},
+		{"search a --where x=1", 2, "no field"},
+		{"export --format npy --out x.npy", 0, "1 picture"}, {"cluster x.npy --out y.npy", 1, "of 1 rows"},
+		{"export --format doc --out x", 2, "jsonl"},
+		{"similar p/a.jpg", 0, "a.jpg"}, {"duplicates", 0, "0 stacks"}, {"eval --sweep", 0, "Balance"}, {"verify", 0, "sound"},
+		{"info", 0, "1 picture"},
+		{"serve --addr 0.0.0.0:0", 2, "--token"}, {"group r.jsonl --query q", 0, "1.10"}, {"group bad.jsonl --query q", 1, "line 1"},
+		{"completion bash", 0, "espalier"},
 	} {
 		if got := run(t, "", strings.Fields(c.line)...); got.code != c.code || !strings.Contains(got.stdout+got.stderr, c.says) {
 			t.Errorf("%s: got %+v", c.line, got)

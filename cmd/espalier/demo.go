@@ -29,7 +29,8 @@ func newDemoCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			opts.LeafSize, opts.Suggestions = cmp.Or(opts.LeafSize, demo.LeafSize), demo.Suggestions
+			opts.LeafSize = cmp.Or(opts.LeafSize, demo.LeafSize)
+			opts.Suggestions = demo.Suggestions
 			return flags.browse(cmd, cmp.Or(cli.NamedIndex(cmd), filepath.Join(home, "index")), []string{table}, opts)
 		},
 	}

@@ -58,13 +58,15 @@ most like the picture. With --labels it adds weighted purity and V-measure.`,
 }
 
 func printQuality(w io.Writer, q tree.Quality) {
-	fmt.Fprintf(w, "Depth %d, findability %.3f\n\nLevel\tGroups\tSmallest\tLargest\tDeviation\tFindability\tPurity\tV-measure\n", q.Depth, q.Findability)
+	fmt.Fprintf(w, "Depth %d, findability %.3f\n\nLevel\tGroups\tSmallest\tLargest\tDeviation\tFindability\tPurity\tV-measure\n",
+		q.Depth, q.Findability)
 	for _, l := range q.Levels {
 		scores := "-\t-"
 		if l.Purity != nil {
 			scores = fmt.Sprintf("%.3f\t%.3f", *l.Purity, *l.VMeasure)
 		}
-		fmt.Fprintf(w, "%d\t%d\t%d\t%d\t%.1f\t%.3f\t%s\n", l.Depth, l.Clusters, l.MinSize, l.MaxSize, l.SizeDeviation, l.Findability, scores)
+		fmt.Fprintf(w, "%d\t%d\t%d\t%d\t%.1f\t%.3f\t%s\n",
+			l.Depth, l.Clusters, l.MinSize, l.MaxSize, l.SizeDeviation, l.Findability, scores)
 	}
 }
 

@@ -43,7 +43,8 @@ func newExportCommand() *cobra.Command {
 					count, err = x.ExportFiles(ctx, out, index.Selection{Query: q}, links)
 				case "site":
 					bar := cli.NewBar(cmd)
-					site.Query, site.Progress = q, func(done, total int) { bar.Update("Publishing", int64(done), int64(total)) }
+					site.Query = q
+					site.Progress = func(done, total int) { bar.Update("Publishing", int64(done), int64(total)) }
 					count, err = webui.WriteSite(ctx, x, out, site)
 					bar.Close()
 				default:

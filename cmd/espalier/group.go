@@ -64,7 +64,8 @@ func addEntityFlags(cmd *cobra.Command, o *entity.Options) {
 	flags := cmd.Flags()
 	flags.Float64Var(&o.Grain, "grain", 0, "finer groups up to 3, coarser down to -3")
 	flags.Float64Var(&o.Threshold, "threshold", 0, "the least cosine at which groups merge (default suited to the page)")
-	flags.StringVar(&o.Context, "context", "query", "what to read of a web page: query (round the picture and the query), picture or page")
+	flags.StringVar(&o.Context, "context", "query",
+		"what to read of a web page: query (round the picture and the query), picture or page")
 	flags.StringVar(&o.Units, "units", "", "what to compare: all (the default), words, phrases or concepts")
 	flags.BoolVar(&o.Paper, "paper", false, "use the paper's exact configuration")
 	flags.Func("stages", "which to run, of meta,text,expansion (default all)", func(list string) error {
@@ -112,7 +113,8 @@ func readResults(path string) (results []entity.Result, err error) {
 			continue
 		}
 		r, err := parseResult(line, filepath.Dir(path))
-		if results = append(results, r); err == nil {
+		results = append(results, r)
+		if err == nil {
 			err = entity.Options{}.Check(len(results))
 		}
 		if err != nil {

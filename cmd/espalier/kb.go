@@ -33,7 +33,8 @@ func newKBBuildCommand() *cobra.Command {
 			bar := cli.NewBar(cmd)
 			opts.Memory, opts.Progress = min(memory.Apply(), 4<<30), bar.Update
 			info, err := concept.Build(cmd.Context(), dumps, out, opts)
-			if bar.Close(); err != nil {
+			bar.Close()
+			if err != nil {
 				return err
 			}
 			return cli.Print(cmd, info, func(w io.Writer) {

@@ -44,6 +44,7 @@ func newLsCommand() *cobra.Command {
 
 func printItems(w io.Writer, items []index.Item) {
 	for _, it := range items {
-		fmt.Fprintf(w, "%s\t%s\t%.60s\n", it.ID, cli.Text(it.Source), cli.Text(cmp.Or(it.Title, it.Caption, strings.Join(it.Tags, ", "))))
+		fmt.Fprintf(w, "%s\t%s\t%.60s\n", it.ID, cli.Text(it.Source),
+			cli.Text(cmp.Or(it.Title, it.Caption, strings.Join(it.Tags, ", "))))
 	}
 }

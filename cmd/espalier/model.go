@@ -47,7 +47,8 @@ func pullModel(cmd *cobra.Command, args []string) error {
 	name := cmp.Or(strings.Join(args, ""), "default")
 	opts, closeBar := cli.Downloads(cmd)
 	m, err := model.Open(cmd.Context(), name, opts)
-	if closeBar(); err != nil {
+	closeBar()
+	if err != nil {
 		return err
 	}
 	defer m.Close()

@@ -27,7 +27,8 @@ field:value, -word and OR. Put -- before a query that starts with a minus.`,
   espalier search 'tag:bridge -night' --from 1920 --to 1929 --sort date`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, words []string) error {
-			if q.Text = strings.Join(words, " "); q.Limit < 1 {
+			q.Text = strings.Join(words, " ")
+			if q.Limit < 1 {
 				return cli.Usagef("--limit must be above 0")
 			}
 			return filters.run(cmd, func(x *index.Index, q index.Query) error {

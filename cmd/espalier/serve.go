@@ -84,7 +84,8 @@ func (f *serveFlags) listen(cmd *cobra.Command) (net.Listener, *server, error) {
 	if err != nil {
 		return nil, nil, cli.Usagef("--addr: %w", err)
 	}
-	f.web.Token, f.web.Public = cmp.Or(f.web.Token, os.Getenv("ESPALIER_TOKEN")), f.public
+	f.web.Token = cmp.Or(f.web.Token, os.Getenv("ESPALIER_TOKEN"))
+	f.web.Public = f.public
 	if !address.IP.IsLoopback() && f.web.Token == "" && !f.public {
 		return nil, nil, cli.Usagef("%s can be reached from other machines: give --token SECRET, or --public to let anyone in", f.addr)
 	}
@@ -95,7 +96,9 @@ func (f *serveFlags) listen(cmd *cobra.Command) (net.Listener, *server, error) {
 	if err != nil {
 		return nil, nil, fmt.Errorf("%w: choose another --addr", err)
 	}
-	link := url.URL{Scheme: "http", Host: listener.Addr().String(), Path: strings.TrimSuffix(path.Join("/", f.web.BasePath), "/") + "/"}
+	link := url.URL{
+		Scheme: "http", Host: listener.Addr().String(), Path: strings.TrimSuffix(path.Join("/", f.web.BasePath), "/") + "/",
+	}
 	if bound := listener.Addr().(*net.TCPAddr); bound.IP.IsUnspecified() {
 		link.Host = fmt.Sprint("localhost:", bound.Port)
 	}
@@ -138,9 +141,14 @@ func (f *serveFlags) keepCurrent(cmd *cobra.Command, dir string, opts index.Buil
 		case <-time.After(max(rest, 50*time.Millisecond)):
 		}
 		began := time.Now()
-		report, err := index.Build(cmd.Context(), dir, nil, index.BuildOptions{Threads: opts.Threads, Memory: opts.Memory, Models: opts.Models})
-		if rest = f.interval; report.Added+report.Removed+report.Moved+report.Updated > 0 {
-			cli.Summarise(cmd.ErrOrStderr(), index.Report{Items: report.Items, Added: report.Added, Removed: report.Removed, Moved: report.Moved, Updated: report.Updated})
+		report, err := index.Build(cmd.Context(), dir, nil, index.BuildOptions{
+			Threads: opts.Threads, Memory: opts.Memory, Models: opts.Models,
+		})
+		rest = f.interval
+		if report.Added+report.Removed+report.Moved+report.Updated > 0 {
+			cli.Summarise(cmd.ErrOrStderr(), index.Report{
+				Items: report.Items, Added: report.Added, Removed: report.Removed, Moved: report.Moved, Updated: report.Updated,
+			})
 		} else {
 			rest = max(rest, min(10*time.Since(began), 10*time.Minute))
 		}
@@ -148,7 +156,8 @@ func (f *serveFlags) keepCurrent(cmd *cobra.Command, dir string, opts index.Buil
 			report.Warnings = []string{err.Error()}
 		}
 		if news := strings.Join(report.Warnings, "\n"); news != said {
-			if said = news; news != "" {
+			said = news
+			if news != "" {
 				cli.Notef(cmd, "Warning: %s", news)
 			}
 		}

@@ -39,7 +39,8 @@ func newVerifyCommand() *cobra.Command {
 					result.Problems, err = index.Verify(cmd.Context(), dir)
 				}
 			}
-			if result.OK = len(result.Problems) == 0; err != nil {
+			result.OK = len(result.Problems) == 0
+			if err != nil {
 				return err
 			}
 			err = cli.Print(cmd, result, func(w io.Writer) {

@@ -49,7 +49,8 @@ func (b *builder) countLinks(ctx context.Context) error {
 		pairs  []uint64
 		links  int
 	}
-	uses, pairs := tally.New[string](b.scratch, b.Memory/4), b.newPairs(b.Memory/4)
+	uses := tally.New[string](b.scratch, b.Memory/4)
+	pairs := b.newPairs(b.Memory / 4)
 	defer uses.Close()
 	defer pairs.Close()
 	frequencies := make([]uint32, b.kb.info.Concepts)
@@ -63,10 +64,12 @@ func (b *builder) countLinks(ctx context.Context) error {
 		var concepts []ID
 		for words, target := range wiki.Parts(a.text) {
 			if c, ok := a.resolve(target); ok {
-				r.uses, concepts = appendUse(r.uses, words, c, false), append(concepts, c)
+				r.uses = appendUse(r.uses, words, c, false)
+				concepts = append(concepts, c)
 			}
 		}
-		r.pairs, r.links = appendPairs(r.pairs, self, concepts), r.links+len(concepts)
+		r.pairs = appendPairs(r.pairs, self, concepts)
+		r.links = r.links + len(concepts)
 		slices.Sort(concepts)
 		r.linked = append(r.linked, slices.Compact(concepts)...)
 	}, func(r *batch) {
@@ -120,7 +123,9 @@ func (b *builder) writeAnchors(uses *tally.Tally[string], phrases, anchors io.Wr
 		return fst.Insert([]byte(key), uint64(b.kb.info.Anchors-1))
 	}
 	err = uses.Each(func(use string, count int) (err error) {
-		next, c, how := use[:len(use)-6], ID(binary.BigEndian.Uint32([]byte(use[len(use)-5:]))), use[len(use)-1]
+		next := use[:len(use)-6]
+		c := ID(binary.BigEndian.Uint32([]byte(use[len(use)-5:])))
+		how := use[len(use)-1]
 		if next != key {
 			err = finish()
 			key, senses, a.Links, titled = next, senses[:0], 0, false
@@ -129,7 +134,9 @@ func (b *builder) writeAnchors(uses *tally.Tally[string], phrases, anchors io.Wr
 			senses = append(senses, sense{Concept: c})
 		}
 		s := &senses[len(senses)-1]
-		s.Links, a.Links, titled = s.Links+uint32(count), a.Links+uint32(count), titled || how == asTitle
+		s.Links = s.Links + uint32(count)
+		a.Links = a.Links + uint32(count)
+		titled = titled || how == asTitle
 		if how == inLowerCase {
 			s.Lower += uint32(count)
 		}

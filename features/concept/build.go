@@ -45,7 +45,8 @@ type builder struct {
 // only once the new one is whole.
 func Build(ctx context.Context, dumps []string, dir string, opts BuildOptions) (Info, error) {
 	b := &builder{BuildOptions: opts, scratch: filepath.Join(dir, fileName+".parts"), holding: map[string]*blockfile.File{}}
-	if b.Memory = cmp.Or(b.Memory, 2<<30); b.Progress == nil {
+	b.Memory = cmp.Or(b.Memory, 2<<30)
+	if b.Progress == nil {
 		b.Progress = func(string, int64, int64) {}
 	}
 	release, err := b.claim(dir)
@@ -139,7 +140,8 @@ func (b *builder) join(path string) error {
 	if err != nil {
 		return err
 	}
-	w, sum := blockfile.NewWriter(out, magic, format), xxh3.New()
+	w := blockfile.NewWriter(out, magic, format)
+	sum := xxh3.New()
 	for name := range strings.FieldsSeq("names names.ends frequencies phrases anchors senses seen together together.ends articles articles.ends") {
 		data := blockfile.ColumnOf[byte](b.holding[strings.TrimSuffix(name, ".ends")], name).All()
 		blockfile.PutColumn(w, name, data)

@@ -26,7 +26,8 @@ func build(t testing.TB, opts BuildOptions, dumps ...string) *KB {
 }
 
 func TestOnlyArticlesAreConceptsAndRedirectsResolve(t *testing.T) {
-	mentions, _ := build(t, BuildOptions{}, "testdata/dump.xml").Link("Hidden Mercury, a list of cars, woods; Panthera onca", LinkOptions{})
+	mentions, _ := build(t, BuildOptions{}, "testdata/dump.xml").Link("Hidden Mercury, a list of cars, woods; Panthera onca",
+		LinkOptions{})
 	if len(mentions) != 1 || mentions[0].Name != "Jaguar" || mentions[0].Start != 39 {
 		t.Errorf("got %+v", mentions)
 	}
@@ -43,9 +44,12 @@ func TestAConceptWithNoArticleExpandsThroughItsNeighbours(t *testing.T) {
 
 func TestSpillingChangesNothingOnRealDumps(t *testing.T) {
 	fixture.Heavy(t)
-	dumps := []string{fixture.Shared(t, "text/wikipedia/enwiki-head.xml.bz2"), fixture.Shared(t, "text/wikipedia/enwiki-table-markup.xml.bz2")}
+	dumps := []string{
+		fixture.Shared(t, "text/wikipedia/enwiki-head.xml.bz2"), fixture.Shared(t, "text/wikipedia/enwiki-table-markup.xml.bz2"),
+	}
 	kb := build(t, BuildOptions{}, dumps...)
-	if spilled := build(t, BuildOptions{Memory: 1 << 20, Threads: 3}, dumps...); kb.Info() != spilled.Info() || kb.Info().Redirects == 0 {
+	if spilled := build(t, BuildOptions{Memory: 1 << 20, Threads: 3}, dumps...); kb.Info() != spilled.Info() ||
+		kb.Info().Redirects == 0 {
 		t.Errorf("%+v, but spilled %+v", kb.Info(), spilled.Info())
 	}
 	if mentions, _ := kb.Link("Abraham Lincoln", LinkOptions{}); len(mentions) != 1 || mentions[0].Name != "Abraham Lincoln" {
@@ -61,11 +65,14 @@ func TestACutOffDumpIsAnErrorAndKeepsTheOldBase(t *testing.T) {
 	_, _ = w.Write(whole)
 	fixture.Must(t, w.Close())
 	in, dir := t.TempDir(), t.TempDir()
-	fixture.Write(t, in, map[string][]byte{"whole.gz": packed.Bytes(), "cut.gz": packed.Bytes()[:200], "cut.xml": whole[:len(whole)-15], "cut.bz2": real[:len(real)/2]})
+	fixture.Write(t, in, map[string][]byte{
+		"whole.gz": packed.Bytes(), "cut.gz": packed.Bytes()[:200], "cut.xml": whole[:len(whole)-15], "cut.bz2": real[:len(real)/2],
+	})
 	_, err := Build(t.Context(), []string{filepath.Join(in, "whole.gz")}, dir, BuildOptions{})
 	fixture.Must(t, err)
 	for _, name := range []string{"cut.gz", "cut.xml", "cut.bz2"} {
-		if _, err := Build(t.Context(), []string{filepath.Join(in, name)}, dir, BuildOptions{}); err == nil || !strings.Contains(err.Error(), name+" is cut off") {
+		if _, err := Build(t.Context(), []string{filepath.Join(in, name)}, dir, BuildOptions{}); err == nil ||
+			!strings.Contains(err.Error(), name+" is cut off") {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}
@@ -92,7 +99,8 @@ func FuzzText(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		NameText(text)
 		_ = wiki.ReadXML(t.Context(), strings.NewReader(text), 1, func(wiki.Page) {})
-		dump := "<mediawiki><page><title>A</title><revision><text>" + html.EscapeString(text) + "</text></revision></page></mediawiki>"
+		dump := "<mediawiki><page><title>A</title><revision><text>" + html.EscapeString(text) +
+			"</text></revision></page></mediawiki>"
 		_ = wiki.ReadXML(t.Context(), strings.NewReader(dump), 1, func(p wiki.Page) {
 			if strings.Count(p.Text, wiki.Open) != strings.Count(p.Text, wiki.Close) {
 				t.Errorf("unbalanced links in %q", p.Text)

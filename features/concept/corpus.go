@@ -55,7 +55,8 @@ func (b *builder) readDumps(ctx context.Context, dumps []string) error {
 				b.Progress("Reading dumps", done, total)
 			}, func(p wiki.Page) {
 				if b.note(p) {
-					if batch = fmt.Appendf(batch, "%s\n%s\x00", p.Title, p.Text); len(batch) > 256<<10 {
+					batch = fmt.Appendf(batch, "%s\n%s\x00", p.Title, p.Text)
+					if len(batch) > 256<<10 {
 						flush()
 					}
 				}
@@ -126,10 +127,12 @@ func (b *builder) numberConcepts(ctx context.Context) error {
 					case excluded || title == "" || notConcept.MatchString(title):
 					case target != "":
 						_, _ = io.WriteString(redirects, target+"\n") // aside reports it
-						err, offset = fst.Insert([]byte(title), redirected|offset), offset+uint64(len(target)+1)
+						err = fst.Insert([]byte(title), redirected|offset)
+						offset = offset + uint64(len(target)+1)
 					case wanted:
 						w.Append([]byte(title))
-						err, ends = fst.Insert([]byte(title), uint64(len(ends))), append(ends, uint64(w.Len()))
+						err = fst.Insert([]byte(title), uint64(len(ends)))
+						ends = append(ends, uint64(w.Len()))
 					}
 					return errors.Join(err, ctx.Err())
 				}
@@ -140,7 +143,8 @@ func (b *builder) numberConcepts(ctx context.Context) error {
 						title, target, wanted, excluded = next, "", false, false
 					}
 					wanted = wanted || fact == isArticle || fact == isLinked && (count >= 3 || !b.large())
-					if excluded = excluded || fact == isExcluded; fact[:1] == isRedirect {
+					excluded = excluded || fact == isExcluded
+					if fact[:1] == isRedirect {
 						target = fact[1:]
 					}
 					return err
@@ -167,7 +171,8 @@ type article struct {
 
 // eachBatch reads the corpus on every core, and gives the results to keep in order.
 func eachBatch[T any](ctx context.Context, b *builder, stage string, read func(into *T, a article), keep func(*T)) error {
-	batches, titles := blockfile.BlobsOf(b.holding["corpus"], "corpus"), loadFST(b.holding["titles"], "titles")
+	batches := blockfile.BlobsOf(b.holding["corpus"], "corpus")
+	titles := loadFST(b.holding["titles"], "titles")
 	redirects := blockfile.ColumnOf[byte](b.holding["titles"], "redirects").All()
 	resolve := func(title string) (ID, bool) {
 		key := []byte(title)

@@ -94,7 +94,8 @@ func Open(dir string) (*KB, error) {
 	kb.seen = blockfile.ColumnOf[uint32](file, "seen")
 	info, err := file.Section("info").All()
 	if file.Version() > format {
-		err = fmt.Errorf("the knowledge base in %s has format %d, newer than this program's %d: update Espalier", dir, file.Version(), format)
+		err = fmt.Errorf("the knowledge base in %s has format %d, newer than this program's %d: update Espalier",
+			dir, file.Version(), format)
 	} else if err == nil {
 		err = json.Unmarshal(info, &kb.info)
 	}
@@ -108,7 +109,8 @@ func (kb *KB) useNames(file *blockfile.File) { kb.names = blockfile.BlobsOf(file
 
 func (kb *KB) useAnchors(file *blockfile.File) {
 	kb.frequencies = blockfile.ColumnOf[uint32](file, "frequencies")
-	kb.anchors, kb.senses = blockfile.ColumnOf[anchor](file, "anchors"), blockfile.ColumnOf[sense](file, "senses")
+	kb.anchors = blockfile.ColumnOf[anchor](file, "anchors")
+	kb.senses = blockfile.ColumnOf[sense](file, "senses")
 	kb.phrases = sync.OnceValue(func() *vellum.FST { return loadFST(file, "phrases") })
 }
 
@@ -140,7 +142,8 @@ func (kb *KB) Expand(c ID) (top []Weighted, err error) {
 		if int(c) >= kb.info.Concepts {
 			return fmt.Errorf("the knowledge base has no concept %d", c)
 		}
-		if top = slices.Clone(blockfile.Cast[Weighted](kb.articles.At(int(c)))); top == nil {
+		top = slices.Clone(blockfile.Cast[Weighted](kb.articles.At(int(c))))
+		if top == nil {
 			top = strongest(slices.Clone(blockfile.Cast[Weighted](kb.together.At(int(c)))), articleConcepts)
 		}
 		return nil

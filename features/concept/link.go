@@ -43,7 +43,8 @@ func (kb *KB) Link(text string, opts LinkOptions) ([]Mention, error) {
 		for _, s := range spots {
 			c := s.best()
 			mentions = append(mentions, Mention{
-				text[s.start:s.end], s.start, s.end, string(kb.names.At(int(c.concept))), c.concept, s.linked, c.belief, kb.idf(c.concept),
+				text[s.start:s.end], s.start, s.end, string(kb.names.At(int(c.concept))), c.concept, s.linked, c.belief,
+				kb.idf(c.concept),
 			})
 		}
 		return nil
@@ -76,7 +77,8 @@ func (kb *KB) candidates(number int, cased, lower bool) []candidate {
 		} else if cased { // a capital may only be the start of a sentence
 			count -= 0.5 * float32(s.Lower)
 		}
-		list[i], total = candidate{concept: s.Concept, prior: count}, total+count
+		list[i] = candidate{concept: s.Concept, prior: count}
+		total = total + count
 	}
 	for i := range list {
 		list[i].prior /= total
@@ -102,13 +104,15 @@ const (
 // neighbours (mean field), which is linear in the text.
 func (kb *KB) disambiguate(spots []spot) {
 	var context []Weighted
-	chosen, changed := make([]candidate, len(spots)), make([]bool, len(spots))
+	chosen := make([]candidate, len(spots))
+	changed := make([]bool, len(spots))
 	for i, s := range spots {
 		chosen[i] = s.best()
 	}
 	for round := range rounds {
 		for i, s := range spots {
-			from, to := max(0, i-window), min(len(spots), i+window+1)
+			from := max(0, i-window)
+			to := min(len(spots), i+window+1)
 			// A second look can only differ if a later neighbour changed after the first.
 			if len(s.candidates) < 2 || round > 0 && !slices.Contains(changed[i+1:to], true) {
 				continue

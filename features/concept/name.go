@@ -49,7 +49,8 @@ func isJunk(run string) bool {
 	if strings.ContainsFunc(run, func(r rune) bool { return r >= utf8.RuneSelf }) || !strings.ContainsFunc(run, unicode.IsLetter) {
 		return false
 	}
-	if rest := run[1:]; !strings.ContainsFunc(run, unicode.IsDigit) && (rest == strings.ToLower(rest) || rest == strings.ToUpper(rest)) {
+	if rest := run[1:]; !strings.ContainsFunc(run, unicode.IsDigit) && (rest == strings.ToLower(rest) ||
+		rest == strings.ToUpper(rest)) {
 		return len(run) > 4 && junk.Score(run) > 1
 	}
 	return junk.Score(run) > 0

@@ -43,7 +43,9 @@ func tokens(dst []token, text string, offset int) []token {
 		if !ascii {
 			folded = norm.NFC.String(folded)
 		}
-		dst, apart, i = append(dst, token{offset + i, offset + end, folded, !unicode.IsUpper(r), apart}), false, end
+		dst = append(dst, token{offset + i, offset + end, folded, !unicode.IsUpper(r), apart})
+		apart = false
+		i = end
 	}
 	return dst
 }
@@ -94,10 +96,12 @@ type place struct {
 }
 
 func (kb *KB) walk(from place, word string) place {
-	fst, to := kb.phrases(), place{anchor: -1, state: from.state, sum: from.sum}
+	fst := kb.phrases()
+	to := place{anchor: -1, state: from.state, sum: from.sum}
 	for i := 0; i <= len(word) && fst.CanMatch(to.state); i++ {
 		b := byte(' ')
-		if to.alive = i == len(word); !to.alive {
+		to.alive = i == len(word)
+		if !to.alive {
 			b = word[i]
 		} else if match, last := fst.IsMatchWithVal(to.state); match {
 			to.anchor = int(to.sum + last)

@@ -115,7 +115,8 @@ func (b *builder) relink(ctx context.Context) error {
 		return eachBatch(ctx, b, "Linking articles", func(r *batch, a article) {
 			if self, ok := a.resolve(a.title); ok && a.text != "" {
 				concepts := b.conceptsOf(a, self)
-				r.pairs, r.tops = appendPairs(r.pairs, self, concepts), append(r.tops, top{self, b.kb.byCFIDF(append(concepts, self))})
+				r.pairs = appendPairs(r.pairs, self, concepts)
+				r.tops = append(r.tops, top{self, b.kb.byCFIDF(append(concepts, self))})
 			}
 		}, func(r *batch) {
 			pairs.add(r.pairs)
@@ -151,11 +152,13 @@ func (b *builder) conceptsOf(a article, self ID) (concepts []ID) {
 			ts = tokens(ts[:0], words, 0)
 			spots = b.kb.spots(spots, ts, true)
 		} else if c, ok := a.resolve(target); ok {
-			spots, linked[c] = append(spots, spot{linked: 1, candidates: certain(c)}), true
+			spots = append(spots, spot{linked: 1, candidates: certain(c)})
+			linked[c] = true
 		}
 	}
 	for i, s := range spots { // within an article, words keep the sense that they were linked to
-		if at := slices.IndexFunc(s.candidates, func(c candidate) bool { return linked[c.concept] }); at >= 0 && len(s.candidates) > 1 {
+		if at := slices.IndexFunc(s.candidates, func(c candidate) bool { return linked[c.concept] }); at >= 0 &&
+			len(s.candidates) > 1 {
 			spots[i].candidates = certain(s.candidates[at].concept)
 		}
 	}

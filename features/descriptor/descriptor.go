@@ -88,7 +88,8 @@ func Of(img *image.NRGBA) (d Descriptor, f Fingerprint) {
 
 // rim is 1 for a pixel outside the middle of the picture, where the subject tends to be.
 func rim(x, y int) int {
-	if x, y = 2*x+1-side, 2*y+1-side; x*x+y*y > side*side*2/5 {
+	x, y = 2*x+1-side, 2*y+1-side
+	if x*x+y*y > side*side*2/5 {
 		return 1
 	}
 	return 0

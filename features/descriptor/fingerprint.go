@@ -48,6 +48,7 @@ func fingerprint(grey *[side][side]float32, d *Descriptor) (f Fingerprint) {
 	for i, tint := range d[atTint:atShade] {
 		tints[i%2] += int(tint)
 	}
-	f.Contrast, f.Colour = byte(min(255, length)), [3]byte{byte(waves[0]), byte(tints[0] / 9), byte(tints[1] / 9)}
+	f.Contrast = byte(min(255, length))
+	f.Colour = [3]byte{byte(waves[0]), byte(tints[0] / 9), byte(tints[1] / 9)}
 	return f
 }

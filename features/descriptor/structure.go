@@ -25,14 +25,16 @@ func measureStructure(sums *[Size]float32, grey *[side][side]float32) {
 		up, row, down := &grey[y-1], &grey[y], &grey[y+1]
 		for x := 1; x < side-1; x++ {
 			level := row[x] + 3 // above the noise of a flat area
-			pattern := brighter(up[x-1], level) | brighter(up[x], level)<<1 | brighter(up[x+1], level)<<2 | brighter(row[x+1], level)<<3 |
+			pattern := brighter(up[x-1], level) | brighter(up[x], level)<<1 | brighter(up[x+1],
+				level)<<2 | brighter(row[x+1], level)<<3 |
 				brighter(down[x+1], level)<<4 | brighter(down[x], level)<<5 | brighter(down[x-1], level)<<6 | brighter(row[x-1], level)<<7
 			sums[atTexture+shapes*rim(x, y)+int(shapeOf[pattern&255])]++
 
 			dx, dy := row[x+1]-row[x-1], down[x]-up[x]
 			// Edges have no sign, and a way round a diamond stands in for the angle.
 			flip := math.Float32bits(dy) & (1 << 31)
-			dx, dy = math.Float32frombits(math.Float32bits(dx)^flip), math.Float32frombits(math.Float32bits(dy)^flip)
+			dx = math.Float32frombits(math.Float32bits(dx) ^ flip)
+			dy = math.Float32frombits(math.Float32bits(dy) ^ flip)
 			angle := 4 - 4*dx/(math.Float32frombits(math.Float32bits(dx)&^(1<<31))+dy+1e-6)
 			strength := float32(math.Sqrt(float64(dx*dx + dy*dy)))
 			bin := int(angle)

@@ -1,6 +1,8 @@
 package descriptor
 
-var hueNames = [hues]string{"red", "orange", "yellow", "green", "green", "green", "turquoise", "blue", "blue", "purple", "purple", "pink"}
+var hueNames = [hues]string{
+	"red", "orange", "yellow", "green", "green", "green", "turquoise", "blue", "blue", "purple", "purple", "pink",
+}
 
 var greyNames = [greys]string{"black", "grey", "grey", "grey", "grey", "white"}
 

@@ -26,16 +26,23 @@ type Known struct {
 }
 
 var catalogue = []Known{
-	{Name: "default", Repository: "Xenova/clip-vit-base-patch32", About: "CLIP ViT-B/32 in 8 bits: search by description, tags", Megabytes: 160, suffix: "_quantized"},
+	{
+		Name: "default", Repository: "Xenova/clip-vit-base-patch32", About: "CLIP ViT-B/32 in 8 bits: search by description, tags",
+		Megabytes: 160, suffix: "_quantized",
+	},
 	{Name: "clip", Repository: "Xenova/clip-vit-base-patch32", About: "the same in full precision, for a GPU", Megabytes: 610},
-	{Name: "siglip", Repository: "Xenova/siglip-base-patch16-224", About: "SigLIP B/16: sees more than CLIP, at a quarter of its speed", Megabytes: 810},
+	{
+		Name: "siglip", Repository: "Xenova/siglip-base-patch16-224",
+		About: "SigLIP B/16: sees more than CLIP, at a quarter of its speed", Megabytes: 810,
+	},
 	{Name: "dinov2", Repository: "onnx-community/dinov2-small", About: "DINOv2 small: likeness only, no words", Megabytes: 90},
 	{Name: "resnet", Repository: "Xenova/resnet-50", About: "ResNet-50: tags from ImageNet's classes", Megabytes: 100},
 }
 
 // Hint says how to turn a model on.
 func Hint() string {
-	return fmt.Sprintf("To search and label pictures by what they show, build again with --model default (a download of about %d MB, once).", catalogue[0].Megabytes+20)
+	return fmt.Sprintf("To search and label pictures by what they show, build again with --model default (a download of about %d MB, once).",
+		catalogue[0].Megabytes+20)
 }
 
 // complete marks a cached model's folder once all its files are there.
@@ -47,11 +54,14 @@ func (k Known) dir(cache string) string {
 
 // List returns the models with short names, then the others in the cache.
 func List(cache string) []Known {
-	list, cache := slices.Clone(catalogue), cacheOrDefault(cache)
+	list := slices.Clone(catalogue)
+	cache = cacheOrDefault(cache)
 	cached, _ := os.ReadDir(filepath.Join(cache, "models"))
 	for _, e := range cached {
 		k := Known{Repository: strings.Replace(e.Name(), "--", "/", 1)}
-		if k.Name = k.Repository; exists(filepath.Join(k.dir(cache), complete)) && !slices.ContainsFunc(list, func(o Known) bool { return o.dir(cache) == k.dir(cache) }) {
+		k.Name = k.Repository
+		if exists(filepath.Join(k.dir(cache), complete)) &&
+			!slices.ContainsFunc(list, func(o Known) bool { return o.dir(cache) == k.dir(cache) }) {
 			list = append(list, k)
 		}
 	}
@@ -69,7 +79,8 @@ func exists(path string) bool {
 // Canonical returns the name under which an index remembers a model: a folder's
 // absolute path, or the name as given.
 func Canonical(name string) string {
-	if absolute, err := filepath.Abs(name); err == nil && exists(name) && !slices.ContainsFunc(catalogue, func(k Known) bool { return k.Name == name }) {
+	if absolute, err := filepath.Abs(name); err == nil && exists(name) &&
+		!slices.ContainsFunc(catalogue, func(k Known) bool { return k.Name == name }) {
 		return absolute
 	}
 	return name
@@ -95,7 +106,8 @@ func locate(ctx context.Context, name string, o Options) (string, error) {
 		return "", fmt.Errorf("the model %s is not downloaded: run `espalier model pull %[1]s`", name)
 	}
 	if err := pull(ctx, k, dir, o); errors.Is(err, fetch.ErrAbsent) {
-		return "", fmt.Errorf("%s: %w: check the name, set HF_TOKEN if it is private, or export it with scripts/export_model.py and name the folder", k.Repository, err)
+		return "", fmt.Errorf("%s: %w: check the name, set HF_TOKEN if it is private, or export it with scripts/export_model.py and name the folder",
+			k.Repository, err)
 	} else if err != nil {
 		return "", err
 	}
@@ -107,7 +119,8 @@ func pull(ctx context.Context, k Known, dir string, o Options) error {
 	first := func(names ...string) (name string, err error) {
 		for _, name = range names {
 			err = fetch.Request{
-				URL:   strings.TrimSuffix(cmp.Or(o.Endpoint, "https://huggingface.co"), "/") + "/" + k.Repository + "/resolve/main/" + name,
+				URL: strings.TrimSuffix(cmp.Or(o.Endpoint, "https://huggingface.co"),
+					"/") + "/" + k.Repository + "/resolve/main/" + name,
 				Token: o.Token, Path: filepath.Join(dir, name), Progress: o.downloading(filepath.Base(name)),
 			}.Do(ctx)
 			if !errors.Is(err, fetch.ErrAbsent) {

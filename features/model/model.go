@@ -103,7 +103,8 @@ func Open(ctx context.Context, name string, opts Options) (*Model, error) {
 		}
 		return ""
 	}
-	visionFile, textFile := find("vision_model", "model"), find("text_model")
+	visionFile := find("vision_model", "model")
+	textFile := find("text_model")
 	if visionFile == "" {
 		return nil, fmt.Errorf("%s holds no model.onnx or vision_model.onnx: name the folder of an ONNX export, or make one with scripts/export_model.py", dir)
 	}
@@ -130,7 +131,8 @@ func (m *Model) load(dir, visionFile, textFile string, open func(string) (*ort.S
 	if m.vision, err = open(visionFile); err != nil {
 		return err
 	}
-	if len(m.vision.Inputs) > 1 && !slices.Contains(m.vision.Inputs, "pixel_values") || m.vision.Inputs[0] == "input_ids" && len(m.vision.Inputs) == 1 {
+	if len(m.vision.Inputs) > 1 && !slices.Contains(m.vision.Inputs, "pixel_values") ||
+		m.vision.Inputs[0] == "input_ids" && len(m.vision.Inputs) == 1 {
 		return errors.New("it takes text, not pictures")
 	}
 	c, err := readConfig(dir)
@@ -142,7 +144,8 @@ func (m *Model) load(dir, visionFile, textFile string, open func(string) (*ort.S
 	}
 	m.outputs = []string{firstOf(m.vision.Outputs, "image_embeds", "pooler_output", "last_hidden_state")}
 	if slices.Contains(m.vision.Outputs, "logits") && len(c.Labels) > 2 {
-		m.outputs, m.classes = append(m.outputs, "logits"), make([]string, len(c.Labels))
+		m.outputs = append(m.outputs, "logits")
+		m.classes = make([]string, len(c.Labels))
 		for i := range m.classes {
 			m.classes[i] = c.Labels[i]
 		}
@@ -287,7 +290,8 @@ func (m *Model) inputs(s *ort.Session, pictures []features.Picture, texts [][]in
 			if texts == nil {
 				texts = [][]int64{{0, 0}}
 			}
-			if t = (ort.Tensor{Shape: []int64{int64(len(texts)), int64(len(texts[0]))}, Ints: slices.Concat(texts...)}); name == "attention_mask" {
+			t = (ort.Tensor{Shape: []int64{int64(len(texts)), int64(len(texts[0]))}, Ints: slices.Concat(texts...)})
+			if name == "attention_mask" {
 				t.Ints = slices.Repeat([]int64{1}, len(t.Ints))
 			}
 		} else {
@@ -295,7 +299,10 @@ func (m *Model) inputs(s *ort.Session, pictures []features.Picture, texts [][]in
 				pictures = []features.Picture{blank}
 			}
 			size := m.preparation.input
-			t = ort.Tensor{Shape: []int64{int64(len(pictures)), 3, int64(size.Y), int64(size.X)}, Floats: make([]float32, 0, len(pictures)*3*size.X*size.Y)}
+			t = ort.Tensor{
+				Shape:  []int64{int64(len(pictures)), 3, int64(size.Y), int64(size.X)},
+				Floats: make([]float32, 0, len(pictures)*3*size.X*size.Y),
+			}
 			for _, picture := range pictures {
 				t.Floats = m.preparation.apply(t.Floats, picture)
 			}
@@ -313,7 +320,8 @@ func pool(t ort.Tensor, i int) []float32 {
 	if len(t.Shape) == 3 {
 		return slices.Clone(row[:t.Shape[2]])
 	}
-	vector, each := make([]float32, t.Shape[1]), size/int(t.Shape[1])
+	vector := make([]float32, t.Shape[1])
+	each := size / int(t.Shape[1])
 	for j, x := range row {
 		vector[j/each] += x / float32(each)
 	}

@@ -41,31 +41,35 @@ func TestVectorsAndTokensMatchThePythonReference(t *testing.T) {
 		defer m.Close()
 		var want reference
 		data, _ := os.ReadFile(filepath.Join(dir, "reference.json"))
-		if fixture.Must(t, json.Unmarshal(data, &want)); len(want.Pictures) == 0 {
+		fixture.Must(t, json.Unmarshal(data, &want))
+		if len(want.Pictures) == 0 {
 			fixture.Missing(t, "pictures in the reference")
 		}
 		info, _ := m.Info()
 		least := float32(1)
 		for path, vector := range want.Pictures {
 			data, _ := os.ReadFile(path)
-			fixture.Must(t, features.NewDecoder(features.Options{MinSide: info.MinSide}).Decode(t.Context(), features.Input{Data: data}, func(p features.Picture) error {
-				other := features.Picture{Width: 1, Height: 1, Large: p.Small}
-				alone, err := m.Embed([]features.Picture{p})
-				fixture.Must(t, err)
-				if together, _ := m.Embed([]features.Picture{other, p, other}); !slices.Equal(together[1].Vector, alone[0].Vector) {
-					t.Errorf("%s: the vector depends on its batch", name)
-				}
-				cosine := kernel.Dot(alone[0].Vector, normalised(vector))
-				if least = min(least, cosine); cosine < 0.99 {
-					t.Errorf("%s: a cosine of %v for %s", name, cosine, filepath.Base(path))
-				}
-				return nil
-			}))
+			fixture.Must(t, features.NewDecoder(features.Options{MinSide: info.MinSide}).Decode(t.Context(),
+				features.Input{Data: data}, func(p features.Picture) error {
+					other := features.Picture{Width: 1, Height: 1, Large: p.Small}
+					alone, err := m.Embed([]features.Picture{p})
+					fixture.Must(t, err)
+					if together, _ := m.Embed([]features.Picture{other, p, other}); !slices.Equal(together[1].Vector, alone[0].Vector) {
+						t.Errorf("%s: the vector depends on its batch", name)
+					}
+					cosine := kernel.Dot(alone[0].Vector, normalised(vector))
+					least = min(least, cosine)
+					if cosine < 0.99 {
+						t.Errorf("%s: a cosine of %v for %s", name, cosine, filepath.Base(path))
+					}
+					return nil
+				}))
 		}
 		t.Logf("%s: least cosine %.4f", name, least)
 		for _, text := range want.Texts {
 			vector, err := m.encode(t.Context(), []string{text.Text}, nil)
-			if ids := m.tokenizer.Encode(text.Text); err != nil || !slices.Equal(ids, text.IDs) || kernel.Dot(vector, normalised(text.Vector)) < 0.999 {
+			if ids := m.tokenizer.Encode(text.Text); err != nil || !slices.Equal(ids, text.IDs) ||
+				kernel.Dot(vector, normalised(text.Vector)) < 0.999 {
 				t.Errorf("%q: got %v, want %v (%v)", text.Text, ids, text.IDs, err)
 			}
 		}
@@ -101,19 +105,22 @@ func TestADownloadResumesAndIsChecked(t *testing.T) {
 	for _, step := range [][3]string{{"", "", "HF_TOKEN"}, {"key", "wrong", "wrong checksum"}, {"key", "cut", "to resume"}} {
 		opts.Token = step[0]
 		mode.Store(step[1])
-		if _, err := locate(t.Context(), "a/b", opts); err == nil || !strings.Contains(err.Error(), step[2]) || strings.Contains(err.Error(), "\n") {
+		if _, err := locate(t.Context(), "a/b", opts); err == nil || !strings.Contains(err.Error(), step[2]) ||
+			strings.Contains(err.Error(), "\n") {
 			t.Fatalf("got %v, want %q", err, step[2])
 		}
 	}
 	mode.Store("")
 	dir, err := locate(t.Context(), "a/b", opts)
-	if got, _ := os.ReadFile(filepath.Join(dir, "onnx", "model.onnx")); err != nil || !bytes.Equal(got, network) || ranges.Load() != "bytes=9000-" {
+	if got, _ := os.ReadFile(filepath.Join(dir, "onnx", "model.onnx")); err != nil || !bytes.Equal(got, network) ||
+		ranges.Load() != "bytes=9000-" {
 		t.Errorf("%v, asked for %v", err, ranges.Load())
 	}
 }
 
 func TestEachFailureIsOneLineThatSaysWhatToDo(t *testing.T) {
-	good, wrong := fixture.Model(t, "tiny-clip"), t.TempDir()
+	good := fixture.Model(t, "tiny-clip")
+	wrong := t.TempDir()
 	fixture.Write(t, wrong, map[string]string{"model.onnx": "not a model"})
 	for want, c := range map[string]struct {
 		name string
@@ -125,7 +132,8 @@ func TestEachFailureIsOneLineThatSaysWhatToDo(t *testing.T) {
 		"model pull default":   {"default", Options{CacheDir: wrong, Offline: true}},
 		"--device cpu":         {good, Options{CacheDir: testOptions().CacheDir, Offline: true, Device: "cuda"}},
 	} {
-		if _, err := Open(t.Context(), c.name, c.opts); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "\n") {
+		if _, err := Open(t.Context(), c.name, c.opts); err == nil || !strings.Contains(err.Error(), want) ||
+			strings.Contains(err.Error(), "\n") {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

@@ -74,7 +74,10 @@ func readConfig(dir string) (c config, err error) {
 		}
 	}
 	if t := c.Timm; t != nil && c.Mean == nil {
-		c.Size, c.CropShare, c.Mean, c.Deviation = sides{Shortest: t.Size[1]}, t.CropShare, t.Mean, t.Std
+		c.Size = sides{Shortest: t.Size[1]}
+		c.CropShare = t.CropShare
+		c.Mean = t.Mean
+		c.Deviation = t.Std
 		if t.Interpolation == "bicubic" {
 			c.Resample = 3
 		}
@@ -86,21 +89,27 @@ func (c config) preparation() (p preparation, err error) {
 	side := cmp.Or(c.Size.Shortest, c.Size.plain)
 	switch {
 	case c.CropShare > 0 && side > 0 && side < 384:
-		p.shortest, p.input = int(float64(side)/c.CropShare), image.Pt(side, side)
+		p.shortest = int(float64(side) / c.CropShare)
+		p.input = image.Pt(side, side)
 	case c.DoCrop && side > 0:
 		p.shortest, p.input = side, image.Pt(c.Crop.Width, c.Crop.Height)
 	case c.DoCrop:
-		p.exact, p.input = image.Pt(c.Size.Width, c.Size.Height), image.Pt(c.Crop.Width, c.Crop.Height)
+		p.exact = image.Pt(c.Size.Width, c.Size.Height)
+		p.input = image.Pt(c.Crop.Width, c.Crop.Height)
 	default:
 		p.exact = image.Pt(cmp.Or(c.Size.Width, side), cmp.Or(c.Size.Height, side))
 		p.input = p.exact
 	}
-	if min(p.input.X, p.input.Y) < 1 || p.minSide() > 2048 || p.minSide() < max(p.input.X, p.input.Y) || c.Normalise && (len(c.Mean) != 3 || len(c.Deviation) != 3) {
+	if min(p.input.X, p.input.Y) < 1 || p.minSide() > 2048 || p.minSide() < max(p.input.X, p.input.Y) ||
+		c.Normalise && (len(c.Mean) != 3 || len(c.Deviation) != 3) {
 		return p, errors.New("it has no preprocessor_config.json that gives a picture size, image_mean and image_std")
 	}
-	p.filter = [...]imaging.ResampleFilter{imaging.NearestNeighbor, imaging.Lanczos, imaging.Linear, imaging.CatmullRom}[c.Resample&3]
+	p.filter = [...]imaging.ResampleFilter{
+		imaging.NearestNeighbor, imaging.Lanczos, imaging.Linear, imaging.CatmullRom,
+	}[c.Resample&3]
 	for i := range 3 {
-		if p.scale[i] = 1; c.DoRescale {
+		p.scale[i] = 1
+		if c.DoRescale {
 			p.scale[i] = c.Rescale
 		}
 		if c.Normalise {

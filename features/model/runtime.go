@@ -24,14 +24,31 @@ const (
 )
 
 var wheels = map[string]struct{ path, sha256 string }{
-	"linux/amd64":   {"ef/88/9cc25d2bafe6bc0d4d3c1db3ade98196d5b355c0b273e6a5dc09c5d5d0d5/onnxruntime-1.23.2-cp312-cp312-manylinux_2_27_x86_64.manylinux_2_28_x86_64.whl", "0f9b4ae77f8e3c9bee50c27bc1beede83f786fe1d52e99ac85aa8d65a01e9b77"},
-	"linux/arm64":   {"3c/35/4e40f2fba272a6698d62be2cd21ddc3675edfc1a4b9ddefcc4648f115315/onnxruntime-1.23.2-cp312-cp312-manylinux_2_27_aarch64.manylinux_2_28_aarch64.whl", "76ff670550dc23e58ea9bc53b5149b99a44e63b34b524f7b8547469aaa0dcb8c"},
-	"darwin/amd64":  {"91/9d/a81aafd899b900101988ead7fb14974c8a58695338ab6a0f3d6b0100f30b/onnxruntime-1.23.2-cp312-cp312-macosx_13_0_x86_64.whl", "218295a8acae83905f6f1aed8cacb8e3eb3bd7513a13fe4ba3b2664a19fc4a6b"},
-	"darwin/arm64":  {"1b/9e/f748cd64161213adeef83d0cb16cb8ace1e62fa501033acdd9f9341fff57/onnxruntime-1.23.2-cp312-cp312-macosx_13_0_arm64.whl", "b8f029a6b98d3cf5be564d52802bb50a8489ab73409fa9db0bf583eabb7c2321"},
-	"windows/amd64": {"c0/b4/569d298f9fc4d286c11c45e85d9ffa9e877af12ace98af8cab52396e8f46/onnxruntime-1.23.2-cp312-cp312-win_amd64.whl", "25de5214923ce941a3523739d34a520aac30f21e631de53bba9174dc9c004435"},
+	"linux/amd64": {
+		"ef/88/9cc25d2bafe6bc0d4d3c1db3ade98196d5b355c0b273e6a5dc09c5d5d0d5/onnxruntime-1.23.2-cp312-cp312-manylinux_2_27_x86_64.manylinux_2_28_x86_64.whl",
+		"0f9b4ae77f8e3c9bee50c27bc1beede83f786fe1d52e99ac85aa8d65a01e9b77",
+	},
+	"linux/arm64": {
+		"3c/35/4e40f2fba272a6698d62be2cd21ddc3675edfc1a4b9ddefcc4648f115315/onnxruntime-1.23.2-cp312-cp312-manylinux_2_27_aarch64.manylinux_2_28_aarch64.whl",
+		"76ff670550dc23e58ea9bc53b5149b99a44e63b34b524f7b8547469aaa0dcb8c",
+	},
+	"darwin/amd64": {
+		"91/9d/a81aafd899b900101988ead7fb14974c8a58695338ab6a0f3d6b0100f30b/onnxruntime-1.23.2-cp312-cp312-macosx_13_0_x86_64.whl",
+		"218295a8acae83905f6f1aed8cacb8e3eb3bd7513a13fe4ba3b2664a19fc4a6b",
+	},
+	"darwin/arm64": {
+		"1b/9e/f748cd64161213adeef83d0cb16cb8ace1e62fa501033acdd9f9341fff57/onnxruntime-1.23.2-cp312-cp312-macosx_13_0_arm64.whl",
+		"b8f029a6b98d3cf5be564d52802bb50a8489ab73409fa9db0bf583eabb7c2321",
+	},
+	"windows/amd64": {
+		"c0/b4/569d298f9fc4d286c11c45e85d9ffa9e877af12ace98af8cab52396e8f46/onnxruntime-1.23.2-cp312-cp312-win_amd64.whl",
+		"25de5214923ce941a3523739d34a520aac30f21e631de53bba9174dc9c004435",
+	},
 }
 
-var libraryName = map[string]string{"darwin": "libonnxruntime.dylib", "windows": "onnxruntime.dll", "linux": "libonnxruntime.so"}[runtime.GOOS]
+var libraryName = map[string]string{
+	"darwin": "libonnxruntime.dylib", "windows": "onnxruntime.dll", "linux": "libonnxruntime.so",
+}[runtime.GOOS]
 
 // loadRuntime takes the library that the user names, else the cached one, else
 // one that the system has, and last downloads one.
@@ -39,7 +56,8 @@ func loadRuntime(ctx context.Context, o Options) (*ort.Runtime, error) {
 	if o.Runtime != "" {
 		r, err := ort.Load(o.Runtime)
 		if err != nil {
-			err = fmt.Errorf("cannot load ONNX Runtime from %s (%w): correct ESPALIER_ONNXRUNTIME, or unset it and run `espalier model pull`", o.Runtime, err)
+			err = fmt.Errorf("cannot load ONNX Runtime from %s (%w): correct ESPALIER_ONNXRUNTIME, or unset it and run `espalier model pull`",
+				o.Runtime, err)
 		}
 		return r, err
 	}
@@ -69,7 +87,10 @@ func pullRuntime(ctx context.Context, library string, o Options) error {
 	if !known {
 		return fmt.Errorf("there is no package for %s/%s", runtime.GOOS, runtime.GOARCH)
 	}
-	request := fetch.Request{URL: wheelSite + wheel.path, SHA256: wheel.sha256, Path: filepath.Join(filepath.Dir(library), path.Base(wheel.path)), Progress: o.downloading("ONNX Runtime")}
+	request := fetch.Request{
+		URL: wheelSite + wheel.path, SHA256: wheel.sha256, Path: filepath.Join(filepath.Dir(library), path.Base(wheel.path)),
+		Progress: o.downloading("ONNX Runtime"),
+	}
 	if err := request.Do(ctx); err != nil {
 		return err
 	}

@@ -88,7 +88,8 @@ func (m *Model) Tag(vector []float32) (Sight, error) {
 		return s, nil
 	}
 	if len(vector) != m.dims {
-		return s, fmt.Errorf("the vectors have %d dimensions, but the model makes %d: name the model that made them", len(vector), m.dims)
+		return s, fmt.Errorf("the vectors have %d dimensions, but the model makes %d: name the model that made them",
+			len(vector), m.dims)
 	}
 	if err := m.Learn(context.Background(), nil); err != nil {
 		return s, err
@@ -98,7 +99,8 @@ func (m *Model) Tag(vector []float32) (Sight, error) {
 	t.vectors.Product(cosines, vector)
 	nothing := slices.Max(cosines[len(t.words):])
 	order, shares := ranked(cosines[:len(t.words)], temperature)
-	if s.Bar = nothing; len(t.words) >= 1/topShare {
+	s.Bar = nothing
+	if len(t.words) >= 1/topShare {
 		s.Bar = max(nothing, cosines[order[int(topShare*float64(len(order)))]])
 	}
 	for _, i := range order[:min(len(order), maxTags)] {
@@ -111,7 +113,8 @@ func (m *Model) Tag(vector []float32) (Sight, error) {
 
 // ranked returns the places of scores from the highest down, and their softmax.
 func ranked(scores []float32, scale float64) (order []int, shares []float64) {
-	order, shares = make([]int, len(scores)), make([]float64, len(scores))
+	order = make([]int, len(scores))
+	shares = make([]float64, len(scores))
 	top, total := slices.Max(scores), 0.0
 	for i, score := range scores {
 		order[i], shares[i] = i, math.Exp(scale*float64(score-top))

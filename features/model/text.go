@@ -23,7 +23,8 @@ func (m *Model) encode(ctx context.Context, texts []string, progress func(done, 
 	if m.text == nil {
 		return nil, errors.New("the model reads no text: use one of the CLIP family, such as --model default")
 	}
-	byLength, ids := map[int][]int{}, make([][]int64, len(texts))
+	byLength := map[int][]int{}
+	ids := make([][]int64, len(texts))
 	for i, text := range texts {
 		ids[i] = m.tokenizer.Encode(text)
 		byLength[len(ids[i])] = append(byLength[len(ids[i])], i)
@@ -32,7 +33,8 @@ func (m *Model) encode(ctx context.Context, texts []string, progress func(done, 
 	for _, length := range slices.Sorted(maps.Keys(byLength)) {
 		batches = slices.AppendSeq(batches, slices.Chunk(byLength[length], 32))
 	}
-	vectors, done := make([]float32, len(texts)*m.dims), new(atomic.Int64)
+	vectors := make([]float32, len(texts)*m.dims)
+	done := new(atomic.Int64)
 	return vectors, parallel.For(ctx, 0, len(batches), func(_, b int) error {
 		if progress != nil {
 			progress(done.Add(int64(len(batches[b]))), int64(len(texts)))
@@ -43,7 +45,8 @@ func (m *Model) encode(ctx context.Context, texts []string, progress func(done, 
 		}
 		outputs, err := m.text.Run(m.inputs(m.text, nil, rows), []string{firstOf(m.text.Outputs, "text_embeds", "pooler_output")})
 		for row := 0; err == nil && row < len(rows); row++ {
-			if vector := pool(outputs[0], row); copy(vectors[batches[b][row]*m.dims:][:m.dims], normalised(vector)) != m.dims || len(vector) != m.dims {
+			if vector := pool(outputs[0], row); copy(vectors[batches[b][row]*m.dims:][:m.dims], normalised(vector)) != m.dims ||
+				len(vector) != m.dims {
 				err = errors.New("the model's text and picture vectors differ in length")
 			}
 		}

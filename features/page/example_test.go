@@ -8,7 +8,8 @@ import (
 )
 
 func ExampleParse() {
-	p, err := page.Parse(strings.NewReader(`<div><img src="cat.jpg" alt="A jaguar"><p>It hunts at dusk.</p></div>`), "", "https://example.org/cats/")
+	p, err := page.Parse(strings.NewReader(`<div><img src="cat.jpg" alt="A jaguar"><p>It hunts at dusk.</p></div>`),
+		"", "https://example.org/cats/")
 	if err != nil {
 		panic(err)
 	}

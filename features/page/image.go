@@ -56,7 +56,8 @@ func (w *walker) image(n *html.Node) {
 	if len(pic.URLs) == 0 && pic.Alt == "" && pic.Width < 0 && isHidden(n) {
 		return // a beacon
 	}
-	pic.Width, pic.Height = max(pic.Width, 0), max(pic.Height, 0)
+	pic.Width = max(pic.Width, 0)
+	pic.Height = max(pic.Height, 0)
 
 	// An img's own versions come before those of its picture element, which
 	// are often crops, or formats that need an outside program.
@@ -128,7 +129,8 @@ var browserSpelling = strings.NewReplacer("\n", "", "\r", "", "\t", "", `\`, "/"
 
 // parseAddress returns nil for what is not an address.
 func parseAddress(address string) *url.URL {
-	if address = strings.TrimSpace(address); address == "" || strings.HasPrefix(address, "data:") {
+	address = strings.TrimSpace(address)
+	if address == "" || strings.HasPrefix(address, "data:") {
 		return nil
 	}
 	address = browserSpelling.Replace(address)
@@ -165,7 +167,8 @@ func largestFirst(srcset string) []string {
 	const space = " \t\n\r\f"
 	var versions []version
 	for rest := srcset; len(versions) < maxVersions; {
-		if rest = strings.TrimLeft(rest, space+","); rest == "" {
+		rest = strings.TrimLeft(rest, space+",")
+		if rest == "" {
 			break
 		}
 		end := strings.IndexAny(rest, space)
@@ -173,7 +176,8 @@ func largestFirst(srcset string) []string {
 			end = len(rest)
 		}
 		v := version{strings.TrimRight(rest[:end], ","), 1}
-		if rest = rest[end:]; len(v.address) == end {
+		rest = rest[end:]
+		if len(v.address) == end {
 			var size string
 			size, rest, _ = strings.Cut(rest, ",")
 			if f, err := strconv.ParseFloat(strings.Trim(size, space+"wx"), 64); err == nil {

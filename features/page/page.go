@@ -103,7 +103,8 @@ func (p *Page) Around(picture int) string {
 		case i > pic.Block:
 			after = append(after, text)
 		default:
-			before, after = append(before, text[:pic.Offset]), append(after, text[pic.Offset:])
+			before = append(before, text[:pic.Offset])
+			after = append(after, text[pic.Offset:])
 		}
 	}
 	for i, left := len(before)-1, Window; i >= 0; i-- {
@@ -114,7 +115,8 @@ func (p *Page) Around(picture int) string {
 	}
 	var lines []string
 	for _, line := range append(before, after...) {
-		if line = strings.TrimSpace(line); line != "" {
+		line = strings.TrimSpace(line)
+		if line != "" {
 			lines = append(lines, line)
 		}
 	}

@@ -19,7 +19,8 @@ func TestPicturesAreFoundHoweverTheyAreWritten(t *testing.T) {
 		`<img src="data:image/gif;base64,R0lG" data-src="late.jpg">`:               "http://x/late.jpg",
 		`<img src="t.gif" width="1" height="1"><figure><img src="f.jpg"></figure>`: "http://x/f.jpg",
 	} {
-		if p, err := Parse(strings.NewReader(html), "", "http://x/"); err != nil || len(p.Pictures) != 1 || !slices.Contains(p.Pictures[0].URLs, want) {
+		if p, err := Parse(strings.NewReader(html), "", "http://x/"); err != nil || len(p.Pictures) != 1 ||
+			!slices.Contains(p.Pictures[0].URLs, want) {
 			t.Errorf("%s: got %+v, %v", html, p.Pictures, err)
 		}
 	}

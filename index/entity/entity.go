@@ -69,8 +69,12 @@ type Options struct {
 }
 
 var (
-	scopes = map[string]gist.Scope{"": gist.PictureAndQuery, "query": gist.PictureAndQuery, "picture": gist.PictureOnly, "page": gist.WholePage}
-	units  = map[string]gist.Units{"all": gist.Words | gist.Phrases | gist.Senses, "words": gist.Words, "phrases": gist.Phrases, "concepts": gist.Senses}
+	scopes = map[string]gist.Scope{
+		"": gist.PictureAndQuery, "query": gist.PictureAndQuery, "picture": gist.PictureOnly, "page": gist.WholePage,
+	}
+	units = map[string]gist.Units{
+		"all": gist.Words | gist.Phrases | gist.Senses, "words": gist.Words, "phrases": gist.Phrases, "concepts": gist.Senses,
+	}
 )
 
 // Check reports options that are wrong, or a number of results that is too large.
@@ -98,7 +102,8 @@ func Group(ctx context.Context, query string, results []Result, opts Options) ([
 	if err := opts.Check(len(results)); err != nil {
 		return nil, err
 	}
-	hits, seen := make([]gist.Hit, len(results)), map[string]bool{}
+	hits := make([]gist.Hit, len(results))
+	seen := map[string]bool{}
 	for _, r := range results {
 		if seen[r.ID] {
 			return nil, fmt.Errorf("two results have the id %q", r.ID)
@@ -129,9 +134,11 @@ func (r Result) hit(kb *concept.KB) (hit gist.Hit, err error) {
 		if err != nil {
 			return hit, err
 		}
-		if hit.Picture = r.pictureOn(p); hit.Picture >= 0 {
+		hit.Picture = r.pictureOn(p)
+		if hit.Picture >= 0 {
 			found := p.Pictures[hit.Picture]
-			text.Alt, text.Title = cmp.Or(text.Alt, found.Alt), cmp.Or(text.Title, found.Title)
+			text.Alt = cmp.Or(text.Alt, found.Alt)
+			text.Title = cmp.Or(text.Title, found.Title)
 		}
 		if hit.Page, err = gist.OfPage(kb, p); err != nil {
 			return hit, err

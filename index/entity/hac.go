@@ -45,7 +45,8 @@ func (w *workspace) take(k int) []gist.Entry {
 	for i, dim := range w.touched {
 		sum[i] = gist.Entry{Dim: dim, Weight: w.dense[dim]}
 	}
-	if w.clear(); len(sum) <= k {
+	w.clear()
+	if len(sum) <= k {
 		return sum
 	}
 	// Weights are positive, so their bits sort as they do, and integers sort fastest.
@@ -143,8 +144,11 @@ func (w *workspace) haccc(clusters []*cluster, k int, passes func(cosine float32
 		for i, x := range b.look {
 			a.look[i] += x
 		}
-		a.hits, a.concepts = append(a.hits, b.hits...), w.take(k)
-		a.length, a.version, b.version = length(a.concepts, a.look), a.version+1, -1
+		a.hits = append(a.hits, b.hits...)
+		a.concepts = w.take(k)
+		a.length = length(a.concepts, a.look)
+		a.version = a.version + 1
+		b.version = -1
 		offer(int(p.a), clusters)
 	}
 	return slices.DeleteFunc(clusters, func(c *cluster) bool { return c.version < 0 })

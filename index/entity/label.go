@@ -35,7 +35,8 @@ func (g *grouping) label(c *cluster) []string {
 		}
 		name := g.table.Name(e.Dim)
 		if roots := gist.Roots(name); slices.ContainsFunc(roots, func(r string) bool { return !slices.Contains(said, r) }) {
-			names, said = append(names, name), append(said, roots...)
+			names = append(names, name)
+			said = append(said, roots...)
 		}
 	}
 	return names

@@ -61,7 +61,8 @@ func (g *grouping) run(hits []gist.Hit) (clusters []*cluster, err error) {
 				return cosine >= threshold
 			}
 			// Sums of many hits look alike by chance more than single hits do.
-			small, large := float64(min(len(a.hits), len(b.hits))), float64(max(len(a.hits), len(b.hits)))
+			small := float64(min(len(a.hits), len(b.hits)))
+			large := float64(max(len(a.hits), len(b.hits)))
 			return cosine >= threshold && float64(cosine) >= float64(threshold)*math.Pow(small, smallPower)*math.Pow(large, largePower)
 		}
 	}
@@ -101,7 +102,8 @@ func (g *grouping) pick(paper, own float32) float32 {
 // the more of that length goes to how it differs in look from the page's mean.
 func (g *grouping) prepare(hits []gist.Hit) {
 	g.add([]gist.Entry{{Dim: int32(len(g.table.Dimensions))}}, 0) // makes room
-	g.whole, g.looks = make([][]gist.Entry, len(hits)), make([][]float32, len(hits))
+	g.whole = make([][]gist.Entry, len(hits))
+	g.looks = make([][]float32, len(hits))
 	var mean []float32
 	if !g.Paper && !slices.ContainsFunc(hits, func(h gist.Hit) bool { return h.Vector == nil }) {
 		mean = make([]float32, len(hits[0].Vector))
@@ -113,7 +115,8 @@ func (g *grouping) prepare(hits []gist.Hit) {
 		g.add(g.table.Meta[i], 1)
 		g.add(g.table.Text[i], 1)
 		terms := float64(len(g.touched))
-		if g.whole[i] = g.take(int(g.pick(math.MaxInt16, hitTerms))); g.Paper {
+		g.whole[i] = g.take(int(g.pick(math.MaxInt16, hitTerms)))
+		if g.Paper {
 			continue
 		}
 		share := 0.0
@@ -135,7 +138,8 @@ func (g *grouping) prepare(hits []gist.Hit) {
 // describe gives each cluster the top k of the sum of its hits' vectors: equation 2.
 func (g *grouping) describe(clusters []*cluster, vectors [][]gist.Entry, withLook bool, k int) {
 	for _, c := range clusters {
-		if c.look = nil; withLook && g.looks[0] != nil {
+		c.look = nil
+		if withLook && g.looks[0] != nil {
 			c.look = make([]float32, len(g.looks[0]))
 		}
 		for _, hit := range c.hits {
@@ -157,7 +161,8 @@ func (g *grouping) suitedThreshold(singles []*cluster) float32 {
 	for _, c := range singles {
 		best := float32(0)
 		g.cosines(c, singles, func(i int, cosine float32) {
-			if best = max(best, cosine); i < c.hits[0] && (len(singles) <= 100 || i%8 == 0) {
+			best = max(best, cosine)
+			if i < c.hits[0] && (len(singles) <= 100 || i%8 == 0) {
 				all = append(all, cosine)
 			}
 		})

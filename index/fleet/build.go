@@ -82,7 +82,9 @@ func plan(m *manifest.Manifest, files []*source.File, size int) (name string, sh
 const storeCalls = 16
 
 // Extract is build.Fleet's.
-func (c *coordinator) Extract(ctx context.Context, m *manifest.Manifest, files []*source.File, progress func(done, total int64), adopt func(io.Reader) error) (warnings []string, err error) {
+func (c *coordinator) Extract(
+	ctx context.Context, m *manifest.Manifest, files []*source.File, progress func(done, total int64), adopt func(io.Reader) error,
+) (warnings []string, err error) {
 	name, shards := plan(m, files, max(1, cmp.Or(c.opts.ShardSize, DefaultShardSize)))
 	err = parallel.For(ctx, storeCalls, len(shards), func(_, i int) error {
 		data, err := shards[i].encode()
@@ -91,15 +93,19 @@ func (c *coordinator) Extract(ctx context.Context, m *manifest.Manifest, files [
 	if err != nil {
 		return nil, fmt.Errorf("cannot write to the store: %w", err)
 	}
-	result, err := c.follow(ctx, tally{Build: name, Shards: len(shards), Attempts: cmp.Or(c.opts.Attempts, DefaultAttempts)}, func(done int) {
+	result, err := c.follow(ctx, tally{
+		Build: name, Shards: len(shards), Attempts: cmp.Or(c.opts.Attempts, DefaultAttempts),
+	}, func(done int) {
 		progress(int64(done)*int64(len(files))/int64(len(shards)), int64(len(files)))
 	})
 	for i := 0; i < len(shards) && err == nil; i++ {
 		var made bool
-		if made, err = c.has(ctx, shards[i].Segment); made {
+		made, err = c.has(ctx, shards[i].Segment)
+		if made {
 			err = c.collect(ctx, shards[i], adopt)
 		} else if why := cmp.Or(result.Failed[i], "see the workers' logs"); err == nil {
-			warnings = append(warnings, fmt.Sprintf("shard %d, from %s on, kept failing and is left out until the next build: %s", i, shards[i].Files[0].Path, why))
+			warnings = append(warnings, fmt.Sprintf("shard %d, from %s on, kept failing and is left out until the next build: %s",
+				i, shards[i].Files[0].Path, why))
 			err = adopt(unreadSegment(shards[i], "its shard kept failing: "+why))
 		}
 	}
@@ -160,7 +166,9 @@ func (c *coordinator) follow(ctx context.Context, t tally, progress func(done in
 
 // watch reports progress, and each different failure once.
 func (c *coordinator) watch(ctx context.Context, id string, progress func(done int)) {
-	describe := &workflowservice.DescribeWorkflowExecutionRequest{Namespace: cmp.Or(c.opts.Namespace, client.DefaultNamespace), Execution: &common.WorkflowExecution{WorkflowId: id}}
+	describe := &workflowservice.DescribeWorkflowExecutionRequest{
+		Namespace: cmp.Or(c.opts.Namespace, client.DefaultNamespace), Execution: &common.WorkflowExecution{WorkflowId: id},
+	}
 	said := map[string]bool{}
 	say := func(line string) {
 		if c.opts.Notify != nil && line != "" && !said[line] && len(said) < maxReported {

@@ -37,7 +37,9 @@ func newObjects(root string, settings S3) (*objects, error) {
 	if !settings.NoRole && settings.Endpoint == "" { // a role is only Amazon's
 		providers = append(providers, &credentials.IAM{})
 	}
-	s3, err := minio.New(endpoint.Host, &minio.Options{Creds: credentials.NewChainCredentials(providers), Secure: endpoint.Scheme == "https", Region: settings.Region})
+	s3, err := minio.New(endpoint.Host, &minio.Options{
+		Creds: credentials.NewChainCredentials(providers), Secure: endpoint.Scheme == "https", Region: settings.Region,
+	})
 	return &objects{strings.TrimSuffix(root, "/"), s3}, err
 }
 

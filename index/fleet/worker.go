@@ -77,7 +77,8 @@ func Work(ctx context.Context, opts WorkerOptions) error {
 	w.Stop()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.closeTools(); ctx.Err() != nil {
+	s.closeTools()
+	if ctx.Err() != nil {
 		return nil
 	}
 	return context.Cause(running)
@@ -124,7 +125,8 @@ func (s *shardWorker) extract(ctx context.Context, key string) error {
 	if err != nil {
 		err = fmt.Errorf("worker %s is refused: %w", s.Name, err)
 		s.refuse(err)
-		return temporal.NewApplicationErrorWithOptions(err.Error(), "Refused", temporal.ApplicationErrorOptions{NextRetryDelay: 3 * time.Second})
+		return temporal.NewApplicationErrorWithOptions(err.Error(), "Refused",
+			temporal.ApplicationErrorOptions{NextRetryDelay: 3 * time.Second})
 	}
 	if done, err := s.has(ctx, plan.Segment); done || err != nil {
 		return err
@@ -135,11 +137,13 @@ func (s *shardWorker) extract(ctx context.Context, key string) error {
 	}
 	defer os.Remove(file.Name())
 	defer file.Close()
-	reader, w := source.NewReader(plan.Manifest.SourceList(), plan.Manifest.Settings.Reading, s.objects), segment.NewWriter(file, extractor.Recipe)
+	reader := source.NewReader(plan.Manifest.SourceList(), plan.Manifest.Settings.Reading, s.objects)
+	w := segment.NewWriter(file, extractor.Recipe)
 	defer reader.Close()
 	unread, why := 0, ""
 	err = extractor.Run(ctx, reader, plan.Files, func(row *segment.Row) error {
-		if w.Add(row); row.Key.State == segment.Unread {
+		w.Add(row)
+		if row.Key.State == segment.Unread {
 			unread, why = unread+1, row.Record.Path+": "+row.Record.Reason
 		}
 		return nil
@@ -160,7 +164,8 @@ func (s *shardWorker) extractorFor(ctx context.Context, plan *shard) (*extract.E
 		return nil, fmt.Errorf("its version is %s, and the build's is %s", version.String(), plan.Version)
 	}
 	settings, want := plan.Manifest.Settings, plan.Manifest.Recipe
-	settings.Model, settings.KB = cmp.Or(manifest.Path(s.Model), settings.Model), cmp.Or(manifest.Path(s.KB), settings.KB)
+	settings.Model = cmp.Or(manifest.Path(s.Model), settings.Model)
+	settings.KB = cmp.Or(manifest.Path(s.KB), settings.KB)
 	if key := fmt.Sprint(settings.Model, settings.KB, want); key != s.toolsFor {
 		s.closeTools()
 		s.toolsFor, s.closeTools = "", func() {}
@@ -181,5 +186,6 @@ func (s *shardWorker) extractorFor(ctx context.Context, plan *shard) (*extract.E
 		}
 		return fmt.Errorf("its %s is %s, and the build's is %s", what, cmp.Or(have, "none"), cmp.Or(want, "none"))
 	}
-	return extractor, errors.Join(differs("model", extractor.Recipe.Pixels.Model, want.Pixels.Model), differs("knowledge base", extractor.Recipe.Words.KB, want.Words.KB))
+	return extractor, errors.Join(differs("model", extractor.Recipe.Pixels.Model, want.Pixels.Model),
+		differs("knowledge base", extractor.Recipe.Words.KB, want.Words.KB))
 }

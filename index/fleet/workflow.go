@@ -41,9 +41,12 @@ func extractShards(ctx workflow.Context, t tally) (tally, error) {
 	}
 	ctx = workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
 		StartToCloseTimeout: 24 * time.Hour, HeartbeatTimeout: heartbeatTimeout,
-		RetryPolicy: &temporal.RetryPolicy{InitialInterval: time.Second, MaximumInterval: 2 * time.Minute, MaximumAttempts: int32(t.Attempts)},
+		RetryPolicy: &temporal.RetryPolicy{
+			InitialInterval: time.Second, MaximumInterval: 2 * time.Minute, MaximumAttempts: int32(t.Attempts),
+		},
 	})
-	selector, pending := workflow.NewSelector(ctx), map[int]bool{}
+	selector := workflow.NewSelector(ctx)
+	pending := map[int]bool{}
 	start := func(number int) {
 		for len(pending) >= window {
 			selector.Select(ctx)
@@ -70,14 +73,16 @@ func extractShards(ctx workflow.Context, t tally) (tally, error) {
 	for len(pending) > 0 && !waited {
 		selector.Select(ctx)
 	}
-	if t.Carried = slices.Sorted(maps.Keys(pending)); ctx.Err() != nil || t.Next == t.Shards {
+	t.Carried = slices.Sorted(maps.Keys(pending))
+	if ctx.Err() != nil || t.Next == t.Shards {
 		return t, ctx.Err()
 	}
 	return t, workflow.NewContinueAsNewError(ctx, workflowName, t)
 }
 
 func (t *tally) finish(number int, err error) {
-	if t.Done++; err == nil || len(t.Failed) >= maxReported {
+	t.Done++
+	if err == nil || len(t.Failed) >= maxReported {
 		return
 	}
 	if cause, ok := errors.AsType[*temporal.ApplicationError](err); ok {

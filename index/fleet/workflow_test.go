@@ -35,7 +35,9 @@ type outbound struct {
 	*meter
 }
 
-func (m *meter) InterceptWorkflow(_ workflow.Context, next interceptor.WorkflowInboundInterceptor) interceptor.WorkflowInboundInterceptor {
+func (m *meter) InterceptWorkflow(
+	_ workflow.Context, next interceptor.WorkflowInboundInterceptor,
+) interceptor.WorkflowInboundInterceptor {
 	return &inbound{interceptor.WorkflowInboundInterceptorBase{Next: next}, m}
 }
 
@@ -67,7 +69,8 @@ func TestAHundredThousandShardsStayWithinTemporalsLimits(t *testing.T) {
 		files[i] = &source.File{Form: source.Tar, Stamp: uint64(i)}
 	}
 	name, shards := plan(new(manifest.Manifest), files, DefaultShardSize)
-	state, m := tally{Build: name, Shards: len(shards), Attempts: 1}, &meter{finished: map[string]int{}}
+	state := tally{Build: name, Shards: len(shards), Attempts: 1}
+	m := &meter{finished: map[string]int{}}
 	var suite testsuite.WorkflowTestSuite
 	suite.SetLogger(log.NewStructuredLogger(slog.New(slog.DiscardHandler)))
 	for ended := false; !ended; {
@@ -77,7 +80,8 @@ func TestAHundredThousandShardsStayWithinTemporalsLimits(t *testing.T) {
 		m.scheduled, m.pending = 0, 0
 		env.ExecuteWorkflow(workflowName, state)
 		next, continues := errors.AsType[*workflow.ContinueAsNewError](env.GetWorkflowError())
-		if ended = !continues; ended {
+		ended = !continues
+		if ended {
 			fixture.Must(t, env.GetWorkflowResult(&state))
 		} else if fixture.Must(t, converter.GetDefaultDataConverter().FromPayloads(next.Input, &state)); next.Input.Size() > 256<<10 {
 			t.Fatalf("a payload of %d bytes", next.Input.Size())

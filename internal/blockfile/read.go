@@ -86,7 +86,8 @@ func Open(path, magic string) (*File, error) {
 
 func (f *File) parse(data []byte, magic string) error {
 	end := uint64(len(data) - trailerSize)
-	bodySize, dirSize := le.Uint64(data[end:]), uint64(le.Uint32(data[end+8:]))
+	bodySize := le.Uint64(data[end:])
+	dirSize := uint64(le.Uint32(data[end+8:]))
 	sumsSize := 4 * ((bodySize + blockSize - 1) / blockSize)
 	if bodySize < headerSize || bodySize > end || bodySize+sumsSize+dirSize != end ||
 		crc32.Checksum(data[end-dirSize:end+12], castagnoli) != le.Uint32(data[end+12:]) {
@@ -100,7 +101,9 @@ func (f *File) parse(data []byte, magic string) error {
 		if len(dir) < n+16 {
 			return f.damage("its directory is cut short")
 		}
-		name, offset, size := string(dir[1:n]), le.Uint64(dir[n:]), le.Uint64(dir[n+8:])
+		name := string(dir[1:n])
+		offset := le.Uint64(dir[n:])
+		size := le.Uint64(dir[n+8:])
 		if offset > bodySize || size > bodySize-offset || offset%alignment != 0 {
 			return f.damage("section %q lies outside it", name)
 		}

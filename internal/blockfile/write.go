@@ -41,7 +41,8 @@ func (w *Writer) Write(p []byte) (int, error) {
 		n := min(len(rest), int(blockSize-w.size%blockSize))
 		w.sum = crc32.Update(w.sum, castagnoli, rest[:n])
 		rest = rest[n:]
-		if w.size += int64(n); w.size%blockSize == 0 {
+		w.size += int64(n)
+		if w.size%blockSize == 0 {
 			w.sums, w.sum = le.AppendUint32(w.sums, w.sum), 0
 		}
 	}

@@ -36,7 +36,9 @@ func Span(canonical string) (from, to time.Time, ok bool) {
 	if len(s) == 10 {
 		return start, start.Add(24 * time.Hour), true
 	}
-	h, minute, sec := digits(s, 11, 13), digits(s, 14, 16), digits(s, 17, 19)
+	h := digits(s, 11, 13)
+	minute := digits(s, 14, 16)
+	sec := digits(s, 17, 19)
 	if len(s) != 19 || s[10] != 'T' || s[13] != ':' || s[16] != ':' || min(h, minute, sec) < 0 || h > 23 || max(minute, sec) > 59 {
 		return from, to, false
 	}

@@ -72,7 +72,9 @@ func TestVectorKernelsMatchTheirTwins(t *testing.T) {
 		}
 
 		n -= n % lanes
-		got, gotHalf, want := guard(rng, n), guard(rng, n), want[:n]
+		got := guard(rng, n)
+		gotHalf := guard(rng, n)
+		want = want[:n]
 		near(t, "stage", active.stage(a[:n], b, got.values), stage(a[:n], b, want), scale)
 		near(t, "stageHalf", active.stageHalf(a[:n], h, gotHalf.values), stage(a[:n], b, want), scale)
 		if !slices.Equal(got.values, want) || !slices.Equal(gotHalf.values, want) {
@@ -86,9 +88,11 @@ func TestVectorKernelsMatchTheirTwins(t *testing.T) {
 
 func TestTileMatchesItsTwin(t *testing.T) {
 	everySet(t, func(t *rapid.T, rng *rand.Rand) {
-		width, count := lanes*rapid.IntRange(1, 50).Draw(t, "width"), Tile*rapid.IntRange(1, 5).Draw(t, "count")
+		width := lanes * rapid.IntRange(1, 50).Draw(t, "width")
+		count := Tile * rapid.IntRange(1, 5).Draw(t, "count")
 		vectors := func(n int) (data, norms []float32) {
-			data, norms = guard(rng, n*width).values, guard(rng, n).values
+			data = guard(rng, n*width).values
+			norms = guard(rng, n).values
 			for i := range norms {
 				norms[i] = dot(data[i*width:][:width], data[i*width:])
 			}
@@ -97,7 +101,8 @@ func TestTileMatchesItsTwin(t *testing.T) {
 		rows, rowNorms := vectors(Tile)
 		others, otherNorms := vectors(count)
 		for scale, norms := range map[float32][]float32{float32(width): nil, float32(math.Sqrt(float64(width))): rowNorms} {
-			got, want := guard(rng, Tile*count), make([]float32, Tile*count)
+			got := guard(rng, Tile*count)
+			want := make([]float32, Tile*count)
 			active.tile(got.values, rows, others, norms, otherNorms, width, &[4]uintptr{}, 64)
 			tile(want, rows, others, norms, otherNorms, width, nil, 0)
 			for i := range want {
@@ -112,7 +117,8 @@ func TestTileMatchesItsTwin(t *testing.T) {
 
 func TestDistancesFarFromZeroMatchTheDefinition(t *testing.T) {
 	everySet(t, func(t *rapid.T, rng *rand.Rand) {
-		cols, count := rapid.IntRange(1, 70).Draw(t, "cols"), rapid.IntRange(1, 9).Draw(t, "count")
+		cols := rapid.IntRange(1, 70).Draw(t, "cols")
+		count := rapid.IntRange(1, 9).Draw(t, "count")
 		x := guard(rng, (Tile+count)*cols).values
 		for i := range x {
 			x[i] += 1e4
@@ -143,14 +149,18 @@ func TestDistancesFarFromZeroMatchTheDefinition(t *testing.T) {
 
 func TestProductOfARowDoesNotDependOnItsBatch(t *testing.T) {
 	everySet(t, func(t *rapid.T, rng *rand.Rand) {
-		cols, count, n := rapid.IntRange(1, 70).Draw(t, "cols"), rapid.IntRange(1, 9).Draw(t, "count"), rapid.IntRange(1, 9).Draw(t, "n")
-		basis, x := guard(rng, count*cols), guard(rng, n*cols).values
+		cols := rapid.IntRange(1, 70).Draw(t, "cols")
+		count := rapid.IntRange(1, 9).Draw(t, "count")
+		n := rapid.IntRange(1, 9).Draw(t, "n")
+		basis := guard(rng, count*cols)
+		x := guard(rng, n*cols).values
 		var b Block
 		b.Reset(count, cols, nil)
 		for i := range count {
 			b.SetHalf(i, basis.halves()[i*cols:])
 		}
-		all, alone := make([]float32, n*count), make([]float32, count)
+		all := make([]float32, n*count)
+		alone := make([]float32, count)
 		b.Product(all, x)
 		for i := range n {
 			b.Product(alone, x[i*cols:][:cols])

@@ -74,7 +74,10 @@ func blend(a, b []float32, w float32) (sum float32) {
 // distances instead: sqrt(|x|^2 + |y|^2 - 2xy). Meanwhile the assembly
 // prefetches from the addresses ahead, moving on by step bytes at a time.
 func tile(out, rows, others, rowNorms, otherNorms []float32, width int, _ *[4]uintptr, _ int) {
-	x0, x1, x2, x3 := rows[:width], rows[width:][:width], rows[2*width:][:width], rows[3*width:][:width]
+	x0 := rows[:width]
+	x1 := rows[width:][:width]
+	x2 := rows[2*width:][:width]
+	x3 := rows[3*width:][:width]
 	for c, norm := range otherNorms {
 		var s0, s1, s2, s3 float32
 		for i, y := range others[c*width:][:width] {

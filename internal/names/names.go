@@ -10,7 +10,9 @@ import (
 
 // Runs yields the stretches of letters and digits in a name.
 func Runs(name string) iter.Seq[string] {
-	return strings.FieldsFuncSeq(name, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r) })
+	return strings.FieldsFuncSeq(name, func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r)
+	})
 }
 
 // Pieces cuts a run where case changes or digits begin or end: "NASARedPanda2"

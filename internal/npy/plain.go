@@ -13,7 +13,8 @@ import (
 // Plain returns the numbers as rows of float32 or of halves. Those in any other
 // form are first converted, into a mapped file in dir that Close removes.
 func (f *File) Plain(dir string) (data []float32, halves []uint16, err error) {
-	if data, halves = f.Float32(), f.Half(); data != nil || halves != nil || f.Rows == 0 {
+	data, halves = f.Float32(), f.Half()
+	if data != nil || halves != nil || f.Rows == 0 {
 		return data, halves, nil
 	}
 	file, err := os.CreateTemp(dir, "espalier-float32-")
@@ -22,7 +23,8 @@ func (f *File) Plain(dir string) (data []float32, halves []uint16, err error) {
 	}
 	defer file.Close()
 	f.scratch = file.Name()
-	out, row := bufio.NewWriterSize(file, 1<<20), make([]float32, f.Cols)
+	out := bufio.NewWriterSize(file, 1<<20)
+	row := make([]float32, f.Cols)
 	for i := range f.Rows {
 		f.Row(i, row)
 		_, _ = out.Write(blockfile.AsBytes(row)) // Flush reports it

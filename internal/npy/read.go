@@ -94,7 +94,9 @@ func parse(file []byte) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	descr, order, shape := descrField.FindStringSubmatch(header), orderField.FindStringSubmatch(header), shapeField.FindStringSubmatch(header)
+	descr := descrField.FindStringSubmatch(header)
+	order := orderField.FindStringSubmatch(header)
+	shape := shapeField.FindStringSubmatch(header)
 	if descr == nil || order == nil || shape == nil {
 		return nil, errHeader
 	}

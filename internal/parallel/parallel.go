@@ -64,7 +64,8 @@ func Ordered[In, Out any](ctx context.Context, threads, window int,
 		out chan Out
 	}
 	group, ctx := errgroup.WithContext(ctx)
-	jobs, results := make(chan job, window+1), make(chan chan Out, window)
+	jobs := make(chan job, window+1)
+	results := make(chan chan Out, window)
 	group.Go(func() error {
 		defer close(jobs)
 		defer close(results)

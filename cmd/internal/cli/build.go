@@ -53,7 +53,8 @@ func (b *BuildFlags) Add(cmd *cobra.Command) {
 	f.StringArrayVar(&o.Exclude, "exclude", nil, "leave out paths that match this `pattern`")
 	f.StringVar(&o.Root, "root", "", "the `folder` that a table's paths start from (default the table's own)")
 	f.StringVar(&o.Key, "key", "", "the `column` that names a row's picture, or path, name or stem to join on that alone")
-	f.StringToStringVar(&o.Columns, "column", nil, "name a table's column: `role=NAME`, for path, title, caption, tags, date, picture or vector")
+	f.StringToStringVar(&o.Columns, "column", nil,
+		"name a table's column: `role=NAME`, for path, title, caption, tags, date, picture or vector")
 	f.StringVar(&o.Encoding, "encoding", "", "of tables that are not Unicode, such as windows-1252")
 	f.StringVar(&o.DateOrder, "date-order", "", "how tables write 04/05/2019: dmy or mdy")
 	f.StringArrayVar(&o.Suggestions, "suggest", nil, "a `search` to offer on the first screen")
@@ -68,15 +69,19 @@ func (b *BuildFlags) Add(cmd *cobra.Command) {
 // Options returns what the user gave, and leaves the rest to the index's memory.
 func (b *BuildFlags) Options(cmd *cobra.Command) (index.BuildOptions, error) {
 	o, f := b.given, cmd.Flags()
-	for name, number := range map[string]*int{"fanout": &o.Fanout, "leaf-size": &o.LeafSize, "thumb-size": &o.ThumbSize, "max-frames": &o.MaxFrames} {
+	for name, number := range map[string]*int{
+		"fanout": &o.Fanout, "leaf-size": &o.LeafSize, "thumb-size": &o.ThumbSize, "max-frames": &o.MaxFrames,
+	} {
 		if !f.Changed(name) {
 			*number = 0
 		} else if *number < 1 {
 			return o, Usagef("--%s must be above 0", name)
 		}
 	}
-	o.Balance, o.TextWeight = ifGiven(f, "balance", o.Balance), ifGiven(f, "text-weight", o.TextWeight)
-	o.PathText, o.Seed = ifGiven(f, "path-text", o.PathText), ifGiven(f, "seed", o.Seed)
+	o.Balance = ifGiven(f, "balance", o.Balance)
+	o.TextWeight = ifGiven(f, "text-weight", o.TextWeight)
+	o.PathText = ifGiven(f, "path-text", o.PathText)
+	o.Seed = ifGiven(f, "seed", o.Seed)
 	o.Memory, o.Models = b.memory.Apply(), ModelOptions()
 	o.Models.Device = b.device
 	if b.memory == 0 {
@@ -88,7 +93,8 @@ func (b *BuildFlags) Options(cmd *cobra.Command) (index.BuildOptions, error) {
 	} else if b.vocabulary != "" {
 		data, err := ReadText(b.vocabulary)
 		for line := range strings.Lines(strings.ReplaceAll(data, "\r", "\n")) {
-			if line = strings.TrimSpace(line); line != "" {
+			line = strings.TrimSpace(line)
+			if line != "" {
 				o.Vocabulary = append(o.Vocabulary, line)
 			}
 		}
@@ -124,7 +130,9 @@ func Build(cmd *cobra.Command, dir string, sources []string, opts index.BuildOpt
 }
 
 // Showing is Build for any way of building.
-func Showing(cmd *cobra.Command, opts index.BuildOptions, build func(index.BuildOptions) (index.Report, error)) (index.Report, error) {
+func Showing(
+	cmd *cobra.Command, opts index.BuildOptions, build func(index.BuildOptions) (index.Report, error),
+) (index.Report, error) {
 	bar := NewBar(cmd)
 	downloads, closeDownloads := Downloads(cmd)
 	opts.Models.Progress = downloads.Progress
@@ -160,7 +168,8 @@ func Summarise(w io.Writer, r index.Report) {
 		fmt.Fprintf(w, "%s skipped; `espalier skipped` says why.\n", Count(r.Skipped, "file"))
 	}
 	for _, program := range slices.Sorted(maps.Keys(r.Waiting)) {
-		fmt.Fprintf(w, "%s waiting for %s: install it (%s) and build again.\n", Count(r.Waiting[program], "file"), program, installs[runtime.GOOS][program])
+		fmt.Fprintf(w, "%s waiting for %s: install it (%s) and build again.\n",
+			Count(r.Waiting[program], "file"), program, installs[runtime.GOOS][program])
 	}
 	if r.Hint != "" {
 		fmt.Fprintln(w, r.Hint)

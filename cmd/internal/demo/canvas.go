@@ -55,7 +55,8 @@ func (c *canvas) shape(fill color.Color, points ...float64) {
 		points[i], points[i+1] = c.x+c.scale*points[i], c.y+c.scale*points[i+1]
 		box = box.Union(image.Rect(int(points[i])-1, int(points[i+1])-1, int(points[i])+2, int(points[i+1])+2))
 	}
-	if box = box.Intersect(c.image.Rect); box.Empty() {
+	box = box.Intersect(c.image.Rect)
+	if box.Empty() {
 		return
 	}
 	c.path.Reset(box.Dx(), box.Dy())
@@ -77,7 +78,8 @@ func (c *canvas) box(fill color.Color, x, y, w, h float64) {
 func (c *canvas) oval(fill color.Color, x, y, rx, ry, turn float64) {
 	var points []float64
 	for i := range 40 {
-		u, v := rx*math.Cos(float64(i)*math.Pi/20), ry*math.Sin(float64(i)*math.Pi/20)
+		u := rx * math.Cos(float64(i)*math.Pi/20)
+		v := ry * math.Sin(float64(i)*math.Pi/20)
 		points = append(points, x+u*math.Cos(turn)-v*math.Sin(turn), y+u*math.Sin(turn)+v*math.Cos(turn))
 	}
 	c.shape(fill, points...)
@@ -85,7 +87,8 @@ func (c *canvas) oval(fill color.Color, x, y, rx, ry, turn float64) {
 
 // hills fills all below a rolling line.
 func (c *canvas) hills(fill color.Color, level, swell, length float64) {
-	points, phase := []float64{width, height, 0, height}, c.between(0, 7)
+	points := []float64{width, height, 0, height}
+	phase := c.between(0, 7)
 	for x := 0.0; x <= width; x += 8 {
 		points = append(points, x, level+swell*math.Sin(phase+x/length))
 	}

@@ -9,7 +9,8 @@ var ink, paper = color.RGBA{34, 28, 26, 255}, color.RGBA{250, 248, 240, 255}
 
 func (c *canvas) leaves(count int) {
 	for range count {
-		c.oval(c.oneOf(0x2c6b35, 0x3f8a3c, 0x1c4a2c), c.between(0, width), c.between(0, height), c.between(40, 80), 16, c.between(0, 3))
+		c.oval(c.oneOf(0x2c6b35, 0x3f8a3c, 0x1c4a2c), c.between(0, width), c.between(0, height), c.between(40, 80),
+			16, c.between(0, 3))
 	}
 }
 
@@ -21,7 +22,8 @@ func (c *canvas) cat() {
 	c.oval(fur, 0, 170, 115, 130, 0)
 	c.oval(fur, 0, 0, 100, 88, 0)
 	for range 46 {
-		angle, far := c.between(0, 2*math.Pi), c.between(0.68, 0.92)
+		angle := c.between(0, 2*math.Pi)
+		far := c.between(0.68, 0.92)
 		c.oval(ink, 100*far*math.Cos(angle), 88*far*math.Sin(angle), 6, 4, angle)
 		c.oval(ink, c.between(-75, 75), c.between(100, 220), 8, 5, angle)
 	}
@@ -77,7 +79,8 @@ func (c *canvas) flower() {
 	c.sky(c.near(0x70b050), c.near(0x286830))
 	c.leaves(10)
 	c.place(240, 175, 1.1)
-	petal, count := c.oneOf(0xf070a0, 0xf8f8f0, 0xe03838, 0xa060d8, 0xf8c828), 8+c.IntN(9)
+	petal := c.oneOf(0xf070a0, 0xf8f8f0, 0xe03838, 0xa060d8, 0xf8c828)
+	count := 8 + c.IntN(9)
 	for i := range count {
 		angle := 2 * math.Pi * float64(i) / float64(count)
 		c.oval(petal, 66*math.Cos(angle), 66*math.Sin(angle), 54, 170/float64(count), angle)

@@ -46,7 +46,8 @@ func Parse(profile []byte) *Transform {
 	var curves [3]func(float64) float64
 	for c, name := range []string{"r", "g", "b"} {
 		xyz := tags[name+"XYZ"]
-		if curves[c] = curve(tags[name+"TRC"]); curves[c] == nil || len(xyz) < 20 {
+		curves[c] = curve(tags[name+"TRC"])
+		if curves[c] == nil || len(xyz) < 20 {
 			return nil
 		}
 		primaries.SetCol(c, []float64{fixed(xyz[8:]), fixed(xyz[12:]), fixed(xyz[16:])})
@@ -78,7 +79,8 @@ func curve(tag []byte) func(float64) float64 {
 	case kind == "curv" && n > 1 && len(body)/2 >= n:
 		return func(x float64) float64 {
 			at := min(int(x*float64(n-1)), n-2)
-			low, high := float64(be.Uint16(body[2*at:])), float64(be.Uint16(body[2*at+2:]))
+			low := float64(be.Uint16(body[2*at:]))
+			high := float64(be.Uint16(body[2*at+2:]))
 			return (low + (high-low)*(x*float64(n-1)-float64(at))) / 65535
 		}
 	case kind == "para" && n>>16 == 0 && len(body) >= 4:

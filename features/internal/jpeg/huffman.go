@@ -174,7 +174,9 @@ func (r *reader) skipAC(h *huffman) {
 				}
 				l.total, l.step = c.total, c.step
 			}
-			bits, at, k = bits<<(l.total&63), at+uint(l.total), k+l.step
+			bits = bits << (l.total & 63)
+			at = at + uint(l.total)
+			k = k + l.step
 		}
 	}
 	r.at = at
@@ -190,7 +192,8 @@ func (r *reader) readAC(h *huffman, block *[64]int16) (detailed bool) {
 			if c.length == 0 {
 				c = h.long(bits)
 			}
-			if k += c.step; k < 64 {
+			k += c.step
+			if k < 64 {
 				block[natural[k]&63], detailed = int16(c.value(bits)), true
 			}
 			bits, at = bits<<(c.total&63), at+uint(c.total)

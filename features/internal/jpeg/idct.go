@@ -48,7 +48,10 @@ func (d *Decoder) place(c *component, row, col int, block *[64]int16, detailed b
 	case d.size == 4:
 		inverse4(out, stride, block, scale)
 	default:
-		a, b, c, e := float32(block[0])*scale[0], float32(block[1])*scale[1], float32(block[8])*scale[8], float32(block[9])*scale[9]
+		a := float32(block[0]) * scale[0]
+		b := float32(block[1]) * scale[1]
+		c := float32(block[8]) * scale[8]
+		e := float32(block[9]) * scale[9]
 		out[0], out[1], out[stride], out[stride+1] = level(a+b+c+e), level(a-b+c-e), level(a+b-c-e), level(a-b-c+e)
 	}
 }

@@ -83,8 +83,14 @@ func (d *Decoder) Open(data []byte) error {
 	if !bytes.HasPrefix(data, []byte{0xff, 0xd8}) {
 		return errHeader
 	}
-	d.Header, d.rest, d.restart, d.transform, d.jfif = Header{}, data[2:], 0, -1, false
-	d.defined, d.incomplete, d.quant = [2][4]bool{}, false, [4][64]uint16{}
+	d.Header = Header{}
+	d.rest = data[2:]
+	d.restart = 0
+	d.transform = -1
+	d.jfif = false
+	d.defined = [2][4]bool{}
+	d.incomplete = false
+	d.quant = [4][64]uint16{}
 	if err := d.toScan(); err != nil {
 		return err
 	}
@@ -106,7 +112,8 @@ func (d *Decoder) toScan() error {
 			d.rest = d.rest[at+1:]
 			continue
 		}
-		if d.rest = d.rest[at+2:]; marker == 0xda {
+		d.rest = d.rest[at+2:]
+		if marker == 0xda {
 			return nil
 		}
 		body, ok := d.segment()
@@ -155,14 +162,19 @@ func (d *Decoder) frame(body []byte, progressive bool) error {
 	if len(body) < 6 || d.Width != 0 || len(body) < 6+3*int(body[5]) {
 		return errHeader
 	}
-	height, width, n := int(binary.BigEndian.Uint16(body[1:])), int(binary.BigEndian.Uint16(body[3:])), int(body[5])
+	height := int(binary.BigEndian.Uint16(body[1:]))
+	width := int(binary.BigEndian.Uint16(body[3:]))
+	n := int(body[5])
 	if body[0] != 8 || height == 0 || width == 0 || n != 1 && n != 3 && n != 4 {
 		return ErrUnsupported
 	}
 	d.maxH, d.maxV = 1, 1
 	for i := range n {
 		c, spec := &d.parts[i], body[6+3*i:]
-		c.id, c.h, c.v, c.table = spec[0], int(spec[1]>>4), int(spec[1]&15), spec[2]
+		c.id = spec[0]
+		c.h = int(spec[1] >> 4)
+		c.v = int(spec[1] & 15)
+		c.table = spec[2]
 		if c.h < 1 || c.h > 4 || c.v < 1 || c.v > 4 || c.table > 3 {
 			return errHeader
 		}
@@ -202,7 +214,8 @@ func (d *Decoder) Decode(size int) (picture raster.Planes, whole bool, err error
 	d.size = size
 	for i := range d.Components {
 		c := &d.parts[i]
-		c.wide, c.high = ceilDiv(d.Width, 8*d.maxH)*c.h, ceilDiv(d.Height, 8*d.maxV)*c.v
+		c.wide = ceilDiv(d.Width, 8*d.maxH) * c.h
+		c.high = ceilDiv(d.Height, 8*d.maxV) * c.v
 		blocks := c.wide * c.high
 		c.pix = slices.Grow(c.pix[:0], blocks*size*size)[:blocks*size*size]
 		for c.pix[0], blocks = 128, 1; blocks < len(c.pix); blocks *= 2 { // what is missing is grey

@@ -73,7 +73,8 @@ func TestFullScaleBrightnessIsWithinRounding(t *testing.T) {
 		fixture.Must(t, d.Open(data))
 		planes, _, _ := d.Decode(8)
 		for i, want := 0, img.(*image.YCbCr); i < d.Width*d.Height; i++ {
-			if diff := int(planes.Planes[0].Pix[i/d.Width*planes.Planes[0].Stride+i%d.Width]) - int(want.Y[want.YOffset(i%d.Width, i/d.Width)]); diff*diff > 4 {
+			if diff := int(planes.Planes[0].Pix[i/d.Width*planes.Planes[0].Stride+i%d.Width]) - int(want.Y[want.YOffset(i%d.Width,
+				i/d.Width)]); diff*diff > 4 {
 				t.Fatalf("%s: pixel %d is off by %d", path, i, diff)
 			}
 		}
@@ -100,7 +101,9 @@ func TestAFileCutShortGivesWhatIsThere(t *testing.T) {
 
 func FuzzDecode(f *testing.F) {
 	f.Add(fixture.JPEG(1), uint8(0))
-	for _, name := range []string{"jpeg-progressive/video-001.q50.420.progressive.jpeg", "jpeg-subsampling/video-001.restart2.jpeg"} {
+	for _, name := range []string{
+		"jpeg-progressive/video-001.q50.420.progressive.jpeg", "jpeg-subsampling/video-001.restart2.jpeg",
+	} {
 		if data, err := os.ReadFile(filepath.Join(fixture.Root(f), "../shared/data/images/formats", name)); err == nil {
 			f.Add(data, uint8(3))
 		}

@@ -50,11 +50,14 @@ func (d *Decoder) scan() error {
 	if err != nil || s.first > 0 && d.size == 1 { // toScan passes over data that is not needed
 		return err
 	}
-	wide, high := ceilDiv(d.Width, 8*d.maxH), ceilDiv(d.Height, 8*d.maxV)
+	wide := ceilDiv(d.Width, 8*d.maxH)
+	high := ceilDiv(d.Height, 8*d.maxV)
 	if c := s.parts[0]; len(s.parts) == 1 {
-		wide, high = ceilDiv(d.Width*c.h, 8*d.maxH), ceilDiv(d.Height*c.v, 8*d.maxV)
+		wide = ceilDiv(d.Width*c.h, 8*d.maxH)
+		high = ceilDiv(d.Height*c.v, 8*d.maxV)
 	}
-	if d.rest = d.bits.load(d.rest); d.bits.end == 0 && len(d.rest) == 0 {
+	d.rest = d.bits.load(d.rest)
+	if d.bits.end == 0 && len(d.rest) == 0 {
 		return errEmpty
 	}
 	left := d.restart
@@ -68,7 +71,8 @@ func (d *Decoder) scan() error {
 				left = (left + d.restart - 1) % d.restart
 			}
 			if !d.unit(s, x, y) {
-				if d.incomplete = true; d.restart == 0 {
+				d.incomplete = true
+				if d.restart == 0 {
 					return nil
 				}
 			}
@@ -147,7 +151,8 @@ func (s *scan) progress(r *reader, c *component, block []int16) {
 				s.emptyBlocks = 1<<symbol.run + r.take(symbol.run) - 1
 				return
 			}
-			if k += symbol.run; k < 64 && value != 0 {
+			k += symbol.run
+			if k < 64 && value != 0 {
 				block[natural[k]] = int16(value << s.shift)
 			}
 		}

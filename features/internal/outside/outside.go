@@ -79,7 +79,8 @@ func Stage(data []byte, format string) (path string, remove func(), err error) {
 	if err != nil {
 		return "", nil, err
 	}
-	path, remove = filepath.Join(dir, "in."+format), func() { _ = os.RemoveAll(dir) }
+	path = filepath.Join(dir, "in."+format)
+	remove = func() { _ = os.RemoveAll(dir) }
 	if err = os.WriteFile(path, data, 0o600); err != nil {
 		remove()
 	}
@@ -89,7 +90,8 @@ func Stage(data []byte, format string) (path string, remove func(), err error) {
 // Picture renders one page of a staged file to fit a square of side pixels.
 // Admit sees the original's size before the work, where the program tells it.
 func Picture(ctx context.Context, program, path string, page, side int, admit func(image.Point) error) (s Still, err error) {
-	out, box := filepath.Join(filepath.Dir(path), "out.png"), strconv.Itoa(side)
+	out := filepath.Join(filepath.Dir(path), "out.png")
+	box := strconv.Itoa(side)
 	var log []byte
 	switch {
 	case program == "vips":
@@ -103,7 +105,8 @@ func Picture(ctx context.Context, program, path string, page, side int, admit fu
 		} else if err := admit(sizeIn(log)); err != nil {
 			return s, err
 		}
-		_, _, err = run(ctx, TimeLimit, program, "thumbnail", path, out+"[compression=0,strip]", box, fit, "--export-profile=srgb", "--vips-concurrency=1")
+		_, _, err = run(ctx, TimeLimit, program, "thumbnail", path, out+"[compression=0,strip]", box, fit, "--export-profile=srgb",
+			"--vips-concurrency=1")
 		s.Upright = true
 	case page > 0:
 		err = errors.New(program + " reads only the first page")
@@ -112,7 +115,9 @@ func Picture(ctx context.Context, program, path string, page, side int, admit fu
 		log = regexp.MustCompile(`\s+pixelHeight: `).ReplaceAll(log, []byte("x"))
 		_, _, err = run(ctx, TimeLimit, program, "-s", "format", "png", "-Z", box, path, "--out", out)
 	default:
-		_, log, err = run(ctx, TimeLimit, program, slices.Concat(quiet, []string{"-max_pixels", "268435456", "-i", path, "-frames:v", "1", "-vf", shrink(side), out})...)
+		_, log, err = run(ctx, TimeLimit, program, slices.Concat(quiet, []string{
+			"-max_pixels", "268435456", "-i", path, "-frames:v", "1", "-vf", shrink(side), out,
+		})...)
 	}
 	if err != nil {
 		return s, err

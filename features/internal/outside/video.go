@@ -38,7 +38,9 @@ type Video struct {
 
 // Probe opens the video at an absolute path.
 func Probe(ctx context.Context, path string) (*Video, error) {
-	out, _, err := run(ctx, TimeLimit, "ffprobe", slices.Concat(safe, []string{"-of", "json", "-show_format", "-show_streams", "-select_streams", "V", "file:" + path})...)
+	out, _, err := run(ctx, TimeLimit, "ffprobe", slices.Concat(safe, []string{
+		"-of", "json", "-show_format", "-show_streams", "-select_streams", "V", "file:" + path,
+	})...)
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +71,8 @@ func (v *Video) Keyframes(ctx context.Context, side, limit int) ([]Still, error)
 	if v.duration*float64(v.size.X*v.size.Y) > 30*1920*1080 {
 		input = []string{"-skip_frame", "nokey"} // encoders put a key frame at each cut
 	}
-	pick := fmt.Sprintf("select='isnan(prev_selected_t)+gt(scene,0.3)*gte(t-prev_selected_t,%f)',showinfo", max(0.5, v.duration/float64(limit+1)))
+	pick := fmt.Sprintf("select='isnan(prev_selected_t)+gt(scene,0.3)*gte(t-prev_selected_t,%f)',showinfo",
+		max(0.5, v.duration/float64(limit+1)))
 	return v.frames(ctx, input, shrink(side)+",format=rgb24,"+pick, limit)
 }
 
@@ -79,9 +82,11 @@ func (v *Video) Frame(ctx context.Context, side int, at float64) ([]Still, error
 }
 
 func (v *Video) frames(ctx context.Context, input []string, filters string, limit int) ([]Still, error) {
-	out, log, err := run(ctx, TimeLimit+time.Duration(min(v.duration, 3600))*time.Second, "ffmpeg", slices.Concat(quiet, input, []string{
-		"-i", "file:" + v.path, "-map", "0:V:0", "-vf", filters, "-vsync", "vfr", "-frames:v", strconv.Itoa(limit), "-c:v", "png", "-f", "image2pipe", "-",
-	})...)
+	out, log, err := run(ctx, TimeLimit+time.Duration(min(v.duration, 3600))*time.Second, "ffmpeg",
+		slices.Concat(quiet, input, []string{
+			"-i", "file:" + v.path, "-map", "0:V:0", "-vf", filters, "-vsync", "vfr", "-frames:v", strconv.Itoa(limit),
+			"-c:v", "png", "-f", "image2pipe", "-",
+		})...)
 	times := frameTime.FindAllSubmatch(log, -1)
 	var stills []Still
 	for stream := bytes.NewReader(out); ctx.Err() == nil; {

@@ -52,7 +52,8 @@ func (p Planes) Image(width, height int) *image.NRGBA {
 	p = p.Resize(width, height)
 	img := image.NewNRGBA(image.Rect(0, 0, width, height))
 	first, last := p.Planes[0].Pix, p.Planes[len(p.Planes)-1].Pix
-	second, third := p.Planes[min(1, len(p.Planes)-1)].Pix, p.Planes[min(2, len(p.Planes)-1)].Pix
+	second := p.Planes[min(1, len(p.Planes)-1)].Pix
+	third := p.Planes[min(2, len(p.Planes)-1)].Pix
 	for i, r := range first {
 		g, b := second[i], third[i]
 		if p.Model == YCbCr || p.Model == YCCK {
@@ -113,7 +114,9 @@ func Split(img image.Image, width int) Planes {
 	for range channels {
 		p.Planes = append(p.Planes, Plane{make([]byte, width*size.Y), width, float64(width), float64(size.Y)})
 	}
-	read, f, line := lineReader(img), newFilter(float64(size.X), width), make([]byte, size.X)
+	read := lineReader(img)
+	f := newFilter(float64(size.X), width)
+	line := make([]byte, size.X)
 	for y := range size.Y {
 		pixels := read(y)
 		for c, plane := range p.Planes {

@@ -17,11 +17,13 @@ const precision = 16
 
 // newFilter covers an extent of input, which may end within a pixel.
 func newFilter(extent float64, outputs int) filter {
-	inputs, step := int(math.Ceil(extent)), extent/float64(outputs)
+	inputs := int(math.Ceil(extent))
+	step := extent / float64(outputs)
 	// A little narrower than the usual tent, which would blur a thumbnail.
 	radius := max(1, 0.5+step/2)
 	f := filter{taps: min(inputs, int(math.Ceil(2*radius)))}
-	f.starts, f.weights = make([]int32, outputs), make([]uint32, outputs*f.taps)
+	f.starts = make([]int32, outputs)
+	f.weights = make([]uint32, outputs*f.taps)
 	for i := range outputs {
 		centre := min(max((float64(i)+0.5)*step-0.5, 0), float64(inputs-1))
 		start := min(max(int(math.Floor(centre-radius))+1, 0), inputs-f.taps)
@@ -49,12 +51,14 @@ func (f *filter) across(out, in []byte) {
 	switch f.taps {
 	case 2:
 		for i, start := range f.starts {
-			w, p := (*[2]uint32)(f.weights[2*i:]), (*[2]byte)(in[start:])
+			w := (*[2]uint32)(f.weights[2*i:])
+			p := (*[2]byte)(in[start:])
 			out[i] = byte((rounding + w[0]*uint32(p[0]) + w[1]*uint32(p[1])) >> precision)
 		}
 	case 3:
 		for i, start := range f.starts {
-			w, p := (*[3]uint32)(f.weights[3*i:]), (*[3]byte)(in[start:])
+			w := (*[3]uint32)(f.weights[3*i:])
+			p := (*[3]byte)(in[start:])
 			out[i] = byte((rounding + w[0]*uint32(p[0]) + w[1]*uint32(p[1]) + w[2]*uint32(p[2])) >> precision)
 		}
 	default:
@@ -83,7 +87,8 @@ func (f *filter) down(out, in []byte, width, stride int) {
 		line, from := out[y*width:][:width], in[int(start)*stride:]
 		x := 0
 		for ; x+8 <= width; x += 8 {
-			even, odd := uint64(0x0080008000800080), uint64(0x0080008000800080)
+			even := uint64(0x0080008000800080)
+			odd := uint64(0x0080008000800080)
 			for t, w := range weights {
 				p := binary.LittleEndian.Uint64(from[t*stride+x:])
 				even, odd = even+w*(p&low), odd+w*(p>>8&low)
@@ -110,7 +115,8 @@ func (p Plane) Resize(width, height int) Plane {
 			lines = make([]byte, wide*height)
 		}
 		f.down(lines, p.Pix, wide, p.Stride)
-		if p.Pix, p.Stride = lines, wide; p.Width == out.Width {
+		p.Pix, p.Stride = lines, wide
+		if p.Width == out.Width {
 			return out
 		}
 	}

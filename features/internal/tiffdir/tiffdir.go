@@ -65,7 +65,8 @@ func Pages(file []byte) ([]Page, error) {
 	for at := blank.number(file[word:], word); at != 0 && at <= size-counter && !seen[at] && len(pages) <= MaxPages; {
 		seen[at] = true
 		count, page := blank.number(file[at:], counter), blank
-		if at += counter; count > min(size-at, budget)/(4+2*word) {
+		at += counter
+		if count > min(size-at, budget)/(4+2*word) {
 			break
 		}
 		for budget -= count * (4 + 2*word); count > 0; count, at = count-1, at+4+2*word {
@@ -79,7 +80,8 @@ func Pages(file []byte) ([]Page, error) {
 				page.entries = append(page.entries, e)
 			}
 		}
-		if pages = append(pages, page); at > size-word {
+		pages = append(pages, page)
+		if at > size-word {
 			break
 		}
 		at = page.number(file[at:], word)
@@ -145,7 +147,8 @@ func (p Page) Alone() *io.SectionReader {
 		if len(e.value) <= 4 {
 			entries = append(append(entries, e.value...), make([]byte, 4-len(e.value))...)
 		} else {
-			entries, values = p.order.AppendUint32(entries, uint32(start+len(values))), append(values, e.value...)
+			entries = p.order.AppendUint32(entries, uint32(start+len(values)))
+			values = append(values, e.value...)
 		}
 	}
 	header := p.order.AppendUint32(p.order.AppendUint16(p.file[:2:2], 42), uint32(start+len(values)))

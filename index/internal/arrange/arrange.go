@@ -128,7 +128,9 @@ func (a *arranger) each(ctx context.Context, n, size int, job func(lo, hi int) e
 }
 
 // inOrder is each for results that must be kept in order.
-func inOrder[T any](ctx context.Context, a *arranger, stage string, list []int32, work func(items []int32) T, keep func([]int32, T) error) error {
+func inOrder[T any](
+	ctx context.Context, a *arranger, stage string, list []int32, work func(items []int32) T, keep func([]int32, T) error,
+) error {
 	type result struct {
 		items []int32
 		value T

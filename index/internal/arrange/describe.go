@@ -41,7 +41,10 @@ func (a *arranger) describe(ctx context.Context, dir string) error {
 	for i := range a.items {
 		if it := &a.items[i]; !it.newText && !it.newLook {
 			was := a.Old.Entries.At(int(it.was))
-			it.Taken, it.Span, it.Bar, it.signature = was.Taken, was.Span, was.Bar, a.Old.Signatures.At(int(it.was))
+			it.Taken = was.Taken
+			it.Span = was.Span
+			it.Bar = was.Bar
+			it.signature = a.Old.Signatures.At(int(it.was))
 			it.facets = blockfile.Cast[generation.Facet](a.Old.Facets.At(int(it.was)))
 		}
 	}
@@ -75,21 +78,28 @@ func (a *arranger) describe(ctx context.Context, dir string) error {
 
 func (a *arranger) description(it *item) description {
 	s, row := a.Shelf.At(it.Ref)
-	record, fingerprint := s.Record(row), s.Fingerprints.At(row)
+	record := s.Record(row)
+	fingerprint := s.Fingerprints.At(row)
 	meta := record.Meta()
-	it.Taken, it.Span, it.Bar, it.signature = 0, 0, record.Bar, stack.Sign(&fingerprint)
+	it.Taken = 0
+	it.Span = 0
+	it.Bar = record.Bar
+	it.signature = stack.Sign(&fingerprint)
 	if start, end, ok := date.Span(meta.Taken); ok {
-		it.Taken, it.Span = start.Unix(), uint32(min(end.Unix()-start.Unix(), math.MaxUint32))
+		it.Taken = start.Unix()
+		it.Span = uint32(min(end.Unix()-start.Unix(), math.MaxUint32))
 	}
 	doc := fulltext.Doc{
 		ID: it.ID, Title: meta.Title, Alt: meta.Alt, Caption: meta.Caption, Tags: meta.Tags, MachineTags: record.MachineTags,
-		Concepts: gist.Concepts(s.Gist(row)), Fields: slices.Clip(meta.Fields), Context: strings.TrimSpace(record.PageTitle + "\n" + record.Context),
+		Concepts: gist.Concepts(s.Gist(row)), Fields: slices.Clip(meta.Fields),
+		Context: strings.TrimSpace(record.PageTitle + "\n" + record.Context),
 	}
 	if meta.Camera != "" {
 		doc.Fields = append(doc.Fields, features.Field{Name: "camera", Value: meta.Camera})
 	}
 	if s.Recipe.Words.PathText {
-		if doc.Path = extract.PathText(record); record.Member != "" {
+		doc.Path = extract.PathText(record)
+		if record.Member != "" {
 			doc.Path = record.Path + "/" + doc.Path
 		}
 	}
@@ -100,7 +110,8 @@ func (a *arranger) facets(numbers map[string]int, values []features.Field) []gen
 	facets := make([]generation.Facet, 0, len(values))
 	for _, v := range values {
 		if _, known := numbers[v.Name]; !known && len(numbers) < generation.MaxFields {
-			numbers[v.Name], a.meta.Fields = len(numbers), append(a.meta.Fields, v.Name)
+			numbers[v.Name] = len(numbers)
+			a.meta.Fields = append(a.meta.Fields, v.Name)
 		}
 		if number, known := numbers[v.Name]; known {
 			facets = append(facets, generation.FacetOf(number, v.Value))

@@ -28,7 +28,9 @@ func (a *arranger) identify() (c Changes) {
 	if a.Old != nil {
 		// Ids are minted from places, so most come back even if these are lost.
 		_ = blockfile.Guard(func() error {
-			old, byID, a.retired = a.Old.Identities.All(), a.Old.ByID.All(), slices.Clone(a.Old.RetiredIDs.All())
+			old = a.Old.Identities.All()
+			byID = a.Old.ByID.All()
+			a.retired = slices.Clone(a.Old.RetiredIDs.All())
 			return nil
 		})
 		a.Salvage = a.Salvage || len(old) != a.Old.Len()
@@ -36,9 +38,11 @@ func (a *arranger) identify() (c Changes) {
 	a.items = make([]item, 0, len(a.Live))
 	for _, ref := range a.Live {
 		if key := a.Shelf.Key(ref); key.State == segment.Picture {
-			a.items = append(a.items, item{was: -1, newText: true, newLook: true, Entry: generation.Entry{Ref: ref}, Identity: generation.Identity{
-				Place: key.Place, Content: source.Mix(key.Content, uint64(key.Frame)), Text: key.Text, Look: key.Look, Name: key.Name, Source: key.Source,
-			}})
+			a.items = append(a.items, item{was: -1, newText: true, newLook: true, Entry: generation.Entry{Ref: ref},
+				Identity: generation.Identity{
+					Place: key.Place, Content: source.Mix(key.Content, uint64(key.Frame)), Text: key.Text, Look: key.Look,
+					Name: key.Name, Source: key.Source,
+				}})
 		} else if key.State != segment.Marker {
 			a.skips = append(a.skips, ref)
 		}
@@ -57,7 +61,9 @@ func (a *arranger) identify() (c Changes) {
 		} else if it.Text != was.Text || it.Look != was.Look || it.Content != was.Content {
 			c.Updated++
 		}
-		it.ID, it.newText, it.newLook = was.ID, it.Text != was.Text || a.Salvage, it.Look != was.Look || it.Content != was.Content || a.Salvage
+		it.ID = was.ID
+		it.newText = it.Text != was.Text || a.Salvage
+		it.newLook = it.Look != was.Look || it.Content != was.Content || a.Salvage
 	}
 	for _, position := range a.gone {
 		a.retired = append(a.retired, old[position].ID)
@@ -65,13 +71,16 @@ func (a *arranger) identify() (c Changes) {
 	slices.Sort(a.retired)
 	a.mint(fresh, old, byID)
 	a.sortByID()
-	c.Items, c.Added, c.Removed = len(a.items), len(fresh), len(a.gone)
+	c.Items = len(a.items)
+	c.Added = len(fresh)
+	c.Removed = len(a.gone)
 	return c
 }
 
 // match sets was, and lists the old positions that no picture took.
 func (a *arranger) match(old []generation.Identity) {
-	taken, next := make([]bool, len(old)), make([]int32, len(old))
+	taken := make([]bool, len(old))
+	next := make([]int32, len(old))
 	if a.reuses() { // nearly all still have the very same row, which needs no hashing
 		positions := map[uint32][]int32{}
 		for position, e := range a.Old.Entries.All() {
@@ -119,9 +128,12 @@ func (a *arranger) mint(fresh []*item, old []generation.Identity, byID []uint32)
 		_, living := sort.Find(len(byID), func(i int) int { return cmp.Compare(id, old[byID[i]].ID) })
 		return retired || living
 	}
-	slices.SortStableFunc(fresh, func(x, y *item) int { return cmp.Or(cmp.Compare(x.Place, y.Place), cmp.Compare(x.Content, y.Content)) })
+	slices.SortStableFunc(fresh, func(x, y *item) int {
+		return cmp.Or(cmp.Compare(x.Place, y.Place), cmp.Compare(x.Content, y.Content))
+	})
 	for i, it := range fresh {
-		if it.ID = it.Place; i > 0 && fresh[i-1].Place == it.Place { // in another source
+		it.ID = it.Place
+		if i > 0 && fresh[i-1].Place == it.Place { // in another source
 			it.ID = source.Mix(fresh[i-1].ID)
 		}
 		for used(it.ID) {

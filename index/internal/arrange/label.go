@@ -56,15 +56,18 @@ func (a *arranger) keepLabels() (stale []bool) {
 	}
 	edited := make([]int, len(a.tree.Order)+1) // before each position
 	for position := range a.tree.Order {
-		if edited[position+1] = edited[position]; a.items[a.at(position)].newText && !a.items[a.at(position)].newLook {
+		edited[position+1] = edited[position]
+		if a.items[a.at(position)].newText && !a.items[a.at(position)].newLook {
 			edited[position+1]++
 		}
 	}
 	for i, n := range a.tree.Nodes {
 		if was, known := old[n.ID]; known {
 			step := n.Built/20 + 1
-			stale[i] = n.Built != olds[was].Built || n.Changed/step != olds[was].Changed/step || edited[n.End]-edited[n.Start] >= int(step)
-			if a.labels[i] = string(a.Old.Labels.At(was)); !slices.Contains(a.meta.Suggestions, strings.SplitN(a.labels[i], "\n", 2)[0]) {
+			stale[i] = n.Built != olds[was].Built || n.Changed/step != olds[was].Changed/step ||
+				edited[n.End]-edited[n.Start] >= int(step)
+			a.labels[i] = string(a.Old.Labels.At(was))
+			if !slices.Contains(a.meta.Suggestions, strings.SplitN(a.labels[i], "\n", 2)[0]) {
 				a.labels[i] = plain + a.labels[i]
 			}
 		}

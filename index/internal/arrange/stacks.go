@@ -22,9 +22,12 @@ func (a *arranger) findStacks(ctx context.Context) error {
 			}
 		}
 	}
-	signatures, leaders, firstOf := make([]stack.Signature, len(order)), make([]uint32, len(order)), map[uint32]uint32{}
+	signatures := make([]stack.Signature, len(order))
+	leaders := make([]uint32, len(order))
+	firstOf := map[uint32]uint32{}
 	for at, i := range order {
-		if signatures[at], leaders[at] = a.items[i].signature, uint32(at); at >= known {
+		signatures[at], leaders[at] = a.items[i].signature, uint32(at)
+		if at >= known {
 			continue
 		}
 		if number := a.Old.StackOf.At(int(a.items[i].was)); number > 0 {
@@ -37,7 +40,9 @@ func (a *arranger) findStacks(ctx context.Context) error {
 	err := stack.Find(ctx, signatures, leaders, known, a.Threads, func(at int) stack.Picture {
 		it := &a.items[order[at]]
 		s, row := a.Shelf.At(it.Ref)
-		return stack.Picture{Content: it.Content, Fingerprint: &s.Fingerprints.Slice(row, row+1)[0], Thumb: func() []byte { return s.Thumbs.At(row) }}
+		return stack.Picture{
+			Content: it.Content, Fingerprint: &s.Fingerprints.Slice(row, row+1)[0], Thumb: func() []byte { return s.Thumbs.At(row) },
+		}
 	})
 	members := map[uint32][]uint32{}
 	for at, leader := range leaders {

@@ -59,7 +59,9 @@ func (a *arranger) fit(ctx context.Context) (_ *space.Space, err error) {
 		}
 	}
 	fitted := space.Fit(sample, !a.Manifest.Recipe.Pixels.Described(), a.Manifest.Settings.TextWeight)
-	a.space, a.meta.Dims, a.meta.Captioned = fitted.Marshal(), fitted.Dims(), float64(captioned)/float64(looked)
+	a.space = fitted.Marshal()
+	a.meta.Dims = fitted.Dims()
+	a.meta.Captioned = float64(captioned) / float64(looked)
 	return fitted, nil
 }
 
@@ -78,7 +80,8 @@ func (a *arranger) project(ctx context.Context) (release func(), err error) {
 	if a.refit {
 		fitted, err = a.fit(ctx)
 	} else if a.vocabulary, err = a.Old.Vocabulary(); err == nil {
-		a.space, a.vocabularyData = blockfile.ColumnOf[byte](a.Old.File, "space").All(), blockfile.ColumnOf[byte](a.Old.File, "vocabulary").All()
+		a.space = blockfile.ColumnOf[byte](a.Old.File, "space").All()
+		a.vocabularyData = blockfile.ColumnOf[byte](a.Old.File, "vocabulary").All()
 		fitted, err = a.Old.Space()
 	}
 	if err != nil || fitted == nil {
@@ -136,7 +139,8 @@ func (a *arranger) writeRows(ctx context.Context, file disk.Scratch, fitted *spa
 		half.Encode(halves, fitted.Project(raw))
 		return rows{halves: halves}
 	}, func(_ []int32, r rows) (err error) {
-		if err = r.err; err == nil {
+		err = r.err
+		if err == nil {
 			_, err = file.Write(blockfile.AsBytes(r.halves))
 		}
 		return err

@@ -39,7 +39,8 @@ func putEach[T any](a *arranger, w *blockfile.Writer, name string, value func(*i
 	w.Begin(name)
 	values := make([]T, 0, 4096)
 	for position := range a.items {
-		if values = append(values, value(&a.items[a.at(position)])); len(values) == cap(values) || position == len(a.items)-1 {
+		values = append(values, value(&a.items[a.at(position)]))
+		if len(values) == cap(values) || position == len(a.items)-1 {
 			w.Append(blockfile.AsBytes(values))
 			values = values[:0]
 		}
@@ -55,12 +56,14 @@ func (a *arranger) writePictures(w *blockfile.Writer) {
 
 	positions, ids := make([]uint32, n), make([]uint64, n)
 	for position := range n {
-		positions[a.at(position)], ids[position] = uint32(position), a.items[position].ID
+		positions[a.at(position)] = uint32(position)
+		ids[position] = a.items[position].ID
 	}
 	blockfile.PutColumn(w, "by-id", positions)
 	docs := make([]uint32, len(a.docs))
 	for doc, id := range a.docs {
-		if docs[doc] = math.MaxUint32; id != 0 { // or it is deleted
+		docs[doc] = math.MaxUint32
+		if id != 0 { // or it is deleted
 			i, _ := slices.BinarySearch(ids, id)
 			docs[doc] = positions[i]
 		}
@@ -84,7 +87,8 @@ func (a *arranger) writeVectors(w *blockfile.Writer) {
 	w.Begin("vectors")
 	dims := max(1, a.meta.Dims)
 	size := min(len(a.items), int(min(cmp.Or(a.Memory, math.MaxInt64)/8, 64<<20))/(2*dims)) + 1
-	window, wanted := make([]uint16, size*dims), make([]uint64, size)
+	window := make([]uint16, size*dims)
+	wanted := make([]uint64, size)
 	for rows := range slices.Chunk(a.tree.Order, size) {
 		for at, row := range rows {
 			wanted[at] = uint64(row)<<32 | uint64(at)

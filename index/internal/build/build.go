@@ -94,15 +94,18 @@ func Run(ctx context.Context, o Options) (Report, error) {
 		return Report{}, err
 	}
 	err = blockfile.Guard(func() error { return b.run(ctx) })
-	if b.shelf.Close(); b.old != nil {
+	b.shelf.Close()
+	if b.old != nil {
 		b.old.Close()
 	}
 	current, unread := manifest.Read(o.Dir)
 	if unread == nil {
 		sweep(o.Dir, current)
 	}
-	if b.lease.release(); errors.Is(unread, manifest.ErrNoIndex) {
-		if _ = os.Remove(filepath.Join(o.Dir, lockName)); missing != nil {
+	b.lease.release()
+	if errors.Is(unread, manifest.ErrNoIndex) {
+		_ = os.Remove(filepath.Join(o.Dir, lockName))
+		if missing != nil {
 			_ = os.Remove(o.Dir)
 		}
 	}
@@ -154,7 +157,8 @@ func (b *builder) run(ctx context.Context) error {
 		return err
 	}
 	if tools.Model != nil && len(p.todo) > 0 && b.Fleet == nil {
-		if err := tools.Model.Learn(ctx, func(done, total int64) { b.lease.progress("Learning the vocabulary", done, total) }); err != nil {
+		if err := tools.Model.Learn(ctx,
+			func(done, total int64) { b.lease.progress("Learning the vocabulary", done, total) }); err != nil {
 			return err
 		}
 	}
@@ -193,7 +197,8 @@ func OpenTools(ctx context.Context, s *manifest.Settings, models model.Options) 
 	if s.KB != "" {
 		t.KB, err = concept.Open(string(s.KB))
 	}
-	if models.Vocabulary = s.Vocabulary; s.Model != "" && err == nil {
+	models.Vocabulary = s.Vocabulary
+	if s.Model != "" && err == nil {
 		t.Model, err = model.Open(ctx, string(s.Model), models)
 	}
 	if err != nil {
@@ -203,7 +208,11 @@ func OpenTools(ctx context.Context, s *manifest.Settings, models model.Options) 
 }
 
 func (b *builder) scan(ctx context.Context, tools extract.Tools) (*plan, error) {
-	scanner := source.Scanner{Options: b.next.Settings.Reading, Store: b.Fleet, Progress: func(files int) { b.lease.progress("Finding pictures", int64(files), 0) }}
+	scanner := source.Scanner{
+		Options: b.next.Settings.Reading, Store: b.Fleet, Progress: func(files int) {
+			b.lease.progress("Finding pictures", int64(files), 0)
+		},
+	}
 	scanner.Leave, _ = filepath.EvalSymlinks(Absolute(b.Dir))
 	listing, err := scanner.Scan(ctx, b.next.SourceList())
 	if err != nil {
@@ -225,7 +234,9 @@ func (b *builder) gather(ctx context.Context, p *plan) (live []segment.Ref, err 
 		numbers, err = b.extract(ctx, p)
 	} else {
 		var warnings []string
-		warnings, err = b.Fleet.Extract(ctx, b.next, p.todo, func(done, total int64) { b.lease.progress(Reading, done, total) }, func(in io.Reader) error {
+		warnings, err = b.Fleet.Extract(ctx, b.next, p.todo, func(done, total int64) {
+			b.lease.progress(Reading, done, total)
+		}, func(in io.Reader) error {
 			number, err := b.adopt(in)
 			numbers = append(numbers, number)
 			return err
@@ -247,7 +258,8 @@ func (b *builder) gather(ctx context.Context, p *plan) (live []segment.Ref, err 
 			continue
 		}
 		for _, ref := range made.at(fresh) {
-			if live = append(live, ref); b.Fleet != nil && b.shelf.Key(ref).State == segment.Picture {
+			live = append(live, ref)
+			if b.Fleet != nil && b.shelf.Key(ref).State == segment.Picture {
 				b.report.Decoded++
 			}
 		}
@@ -288,7 +300,8 @@ func (b *builder) commit(ctx context.Context, live []segment.Ref) (err error) {
 	for _, ref := range live {
 		used[ref.Segment] = true
 	}
-	b.next.Segments, b.next.Built = slices.Sorted(maps.Keys(used)), time.Now().UTC().Truncate(time.Second)
+	b.next.Segments = slices.Sorted(maps.Keys(used))
+	b.next.Built = time.Now().UTC().Truncate(time.Second)
 	for b.next.Generation++; exists(manifest.GenerationDir(b.Dir, b.next.Generation)); { // one that could not be swept
 		b.next.Generation++
 	}

@@ -35,14 +35,16 @@ func CheckOwn(dir string) error {
 	has := func(name string) bool {
 		return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == name })
 	}
-	if _, err := manifest.Read(dir); err == nil || has(lockName) || has(manifest.Generations) && has(manifest.Segments) && latestCopy(dir) != nil {
+	if _, err := manifest.Read(dir); err == nil || has(lockName) ||
+		has(manifest.Generations) && has(manifest.Segments) && latestCopy(dir) != nil {
 		return nil
 	} else if !errors.Is(err, manifest.ErrNoIndex) && (has(manifest.Generations) || !errors.Is(err, blockfile.ErrDamaged)) {
 		return err
 	}
 	for _, e := range entries {
 		if e.Name() != ".DS_Store" && e.Name() != "lost+found" {
-			return fmt.Errorf("%s is not an Espalier index, and holds other files, such as %s: name a new or empty folder", dir, e.Name())
+			return fmt.Errorf("%s is not an Espalier index, and holds other files, such as %s: name a new or empty folder",
+				dir, e.Name())
 		}
 	}
 	return nil
@@ -117,13 +119,17 @@ func acquire(dir string, observe func(Status)) (*lease, error) {
 	if err := disk.Mkdir(dir); err != nil {
 		return nil, err
 	}
-	l := &lease{dir: dir, lock: flock.New(filepath.Join(dir, lockName), flock.SetPermissions(0o666)), stop: make(chan struct{}), observe: observe}
+	l := &lease{
+		dir: dir, lock: flock.New(filepath.Join(dir, lockName), flock.SetPermissions(0o666)), stop: make(chan struct{}),
+		observe: observe,
+	}
 	if held, err := l.lock.TryLock(); err != nil {
 		return nil, err
 	} else if !held {
 		var s Status
 		if data, err := os.ReadFile(filepath.Join(dir, statusName)); err == nil && json.Unmarshal(data, &s) == nil {
-			return nil, fmt.Errorf("%w in %s: process %d on %s holds its lock, since %s; wait for it, or stop it", ErrLocked, dir, s.PID, s.Host, s.Since.Format(time.DateTime))
+			return nil, fmt.Errorf("%w in %s: process %d on %s holds its lock, since %s; wait for it, or stop it",
+				ErrLocked, dir, s.PID, s.Host, s.Since.Format(time.DateTime))
 		}
 		return nil, fmt.Errorf("%w in %s and holds its lock: wait for it, or stop it", ErrLocked, dir)
 	}
@@ -162,7 +168,8 @@ func (l *lease) report(stage string, done, total, written int64) {
 	}
 	s.Stage, s.Done, s.Total, s.SecondsLeft, s.Bytes = stage, done, total, 0, 0
 	if elapsed := time.Since(l.began).Seconds(); elapsed > 0.5 && done > 0 && total > 0 {
-		s.SecondsLeft, s.Bytes = elapsed*float64(total-done)/float64(done), int64(float64(written)*float64(total)/float64(done))
+		s.SecondsLeft = elapsed * float64(total-done) / float64(done)
+		s.Bytes = int64(float64(written) * float64(total) / float64(done))
 	}
 	if l.observe != nil {
 		l.observe(*s)

@@ -49,7 +49,8 @@ func (b *builder) plan(listing *source.Listing) (*plan, error) {
 	listed := make([]bool, len(b.stock.rows))
 	for i := range listing.Files {
 		f := &listing.Files[i]
-		if f.Extra != nil && f.Skip != "" && !present[f.Source] && slices.ContainsFunc(listing.Gaps, func(g source.Gap) bool { return g.Source == f.Source }) {
+		if f.Extra != nil && f.Skip != "" && !present[f.Source] &&
+			slices.ContainsFunc(listing.Gaps, func(g source.Gap) bool { return g.Source == f.Source }) {
 			if _, had := b.stock.files[f.Key()]; had && !b.Prune {
 				continue // its table's folder is away, not its file deleted
 			}
@@ -58,7 +59,8 @@ func (b *builder) plan(listing *source.Listing) (*plan, error) {
 		if had {
 			key := b.shelf.Key(b.stock.rows[r.start])
 			textSame := key.TextStamp == f.TextStamp && (f.Form == source.Plain || !readAnew) || listing.TextUnknown && !b.Prune
-			if listed[r.start] = true; key.Stamp == f.Stamp && textSame && b.usable(r) {
+			listed[r.start] = true
+			if key.Stamp == f.Stamp && textSame && b.usable(r) {
 				p.keep(r)
 				continue
 			}
@@ -90,7 +92,8 @@ func (b *builder) noteGaps(listing *source.Listing, present map[uint32]bool) err
 	if len(listing.Gaps) > 0 && listing.Gaps[0].Why != "it holds no pictures" {
 		problem += " (" + listing.Gaps[0].Why + ")"
 	}
-	return fmt.Errorf("%s: name a folder, archive or table that has some, or try `espalier demo`", strings.Join(append([]string{problem}, listing.Warnings...), "; "))
+	return fmt.Errorf("%s: name a folder, archive or table that has some, or try `espalier demo`",
+		strings.Join(append([]string{problem}, listing.Warnings...), "; "))
 }
 
 // keepUnreachable keeps the files that lie in a gap, unless the user prunes them.
@@ -109,7 +112,8 @@ func (b *builder) keepUnreachable(p *plan, gaps []source.Gap, listed []bool, pre
 			continue
 		}
 		if was, now := s.Recipe.Pixels, b.next.Recipe.Pixels; was.Model != now.Model || was.OwnVectors != now.OwnVectors {
-			return fmt.Errorf("%s cannot be reached (%s), so its pictures cannot get the new vectors: bring it back, or drop them with --prune", b.place(gaps[at]), gaps[at].Why)
+			return fmt.Errorf("%s cannot be reached (%s), so its pictures cannot get the new vectors: bring it back, or drop them with --prune",
+				b.place(gaps[at]), gaps[at].Why)
 		}
 		p.keep(r)
 		held[at]++

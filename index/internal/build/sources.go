@@ -71,7 +71,8 @@ func (b *builder) nameSources() error {
 		named := manifest.Source{Location: manifest.Path(Absolute(location))}
 		named.Root = manifest.Path(b.rootOf(string(named.Location)))
 		at := Find(m, location)
-		if at < 0 && !source.IsTable(location) && slices.ContainsFunc(m.Sources, func(s manifest.Source) bool { return covers(s, string(named.Location)) }) {
+		if at < 0 && !source.IsTable(location) &&
+			slices.ContainsFunc(m.Sources, func(s manifest.Source) bool { return covers(s, string(named.Location)) }) {
 			continue
 		} else if at < 0 {
 			at = slices.IndexFunc(m.Sources, func(s manifest.Source) bool { return b.movedTo(s, named) })
@@ -116,11 +117,13 @@ func (b *builder) rootOf(location string) string {
 
 func (b *builder) movedTo(old, named manifest.Source) bool {
 	entries, _ := os.ReadDir(string(old.Location))
-	if info, err := os.Stat(string(old.Location)); err == nil && (!info.IsDir() || len(entries) > 0) || source.IsRemote(string(old.Location)) {
+	if info, err := os.Stat(string(old.Location)); err == nil && (!info.IsDir() || len(entries) > 0) ||
+		source.IsRemote(string(old.Location)) {
 		return false
 	}
 	if old.Root != old.Location || named.Root != named.Location {
-		return old.Root != old.Location && named.Root != named.Location && filepath.Base(string(old.Location)) == filepath.Base(string(named.Location))
+		return old.Root != old.Location && named.Root != named.Location &&
+			filepath.Base(string(old.Location)) == filepath.Base(string(named.Location))
 	}
 	var own []segment.Ref
 	for _, ref := range b.stock.rows {

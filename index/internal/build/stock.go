@@ -35,7 +35,8 @@ func (s *stock) add(ref segment.Ref, key *segment.Key) {
 		s.open.start, s.openFile = uint32(len(s.rows)), key.File
 	}
 	s.rows = append(s.rows, ref)
-	if s.open.end = uint32(len(s.rows)); key.File != s.openFile {
+	s.open.end = uint32(len(s.rows))
+	if key.File != s.openFile {
 		s.openFile = 0
 	} else if key.Last {
 		s.files[key.File], s.openFile = s.open, 0
@@ -86,7 +87,8 @@ func (s *stock) pictures(refs []segment.Ref, pixels segment.Pixels) (rows []segm
 				rows = nil
 				break
 			}
-			row.Look, row.Thumb = bytes.Clone(row.Look), bytes.Clone(row.Thumb)
+			row.Look = bytes.Clone(row.Look)
+			row.Thumb = bytes.Clone(row.Thumb)
 			rows = append(rows, row)
 		}
 		return nil
@@ -115,7 +117,8 @@ func (s *stock) spare(kept []bool) map[uint64][]segment.Ref {
 			taking = key.Frame == 0 && key.State == segment.Picture && byContent[key.Content] == nil
 		}
 		// The frames of a file that a crash cut off cannot stand for all of it.
-		if last, whole = key, key.Last || key.Frame == 0 && s.alone(ref); taking {
+		last, whole = key, key.Last || key.Frame == 0 && s.alone(ref)
+		if taking {
 			byContent[key.Content] = append(byContent[key.Content], ref)
 		}
 	}
@@ -160,7 +163,9 @@ func (b *builder) takeStock(current *manifest.Manifest) (err error) {
 			if s, err := b.shelf.Open(number); err != nil || s.Verify() != nil {
 				b.damaged[number] = true
 			}
-			_ = b.stock.addSegment(number, func(ref segment.Ref) bool { return !b.damaged[number] || b.stock.intact(ref) }) // what is lost is made again
+			_ = b.stock.addSegment(number, func(ref segment.Ref) bool {
+				return !b.damaged[number] || b.stock.intact(ref)
+			}) // what is lost is made again
 		}
 		b.next.LastSegment = max(b.next.LastSegment, number)
 	}

@@ -37,11 +37,14 @@ func (s *shelver) add(row *segment.Row) (ref segment.Ref, err error) {
 		if s.file, err = disk.Create(s.shelf.Path(s.next.LastSegment + 1)); err != nil {
 			return ref, err
 		}
-		s.writer, s.began = segment.NewWriter(s.file, s.recipe), time.Now()
+		s.writer = segment.NewWriter(s.file, s.recipe)
+		s.began = time.Now()
 	}
-	ref, before := segment.Ref{Segment: s.next.LastSegment + 1, Row: uint32(s.writer.Rows())}, s.writer.Bytes()
+	ref = segment.Ref{Segment: s.next.LastSegment + 1, Row: uint32(s.writer.Rows())}
+	before := s.writer.Bytes()
 	s.writer.Add(row)
-	if s.written += s.writer.Bytes() - before; s.writer.Rows() >= s.limit || s.writer.Bytes() >= maxBytes || time.Since(s.began) >= maxAge {
+	s.written += s.writer.Bytes() - before
+	if s.writer.Rows() >= s.limit || s.writer.Bytes() >= maxBytes || time.Since(s.began) >= maxAge {
 		s.limit = min(2*s.limit, maxRows)
 		err = s.finish()
 	}
@@ -84,9 +87,11 @@ func (b *builder) extract(ctx context.Context, p *plan) ([]uint32, error) {
 	for _, f := range p.todo {
 		total += f.Size
 	}
-	files, counted := 0, !slices.ContainsFunc(p.todo, func(f *source.File) bool { return f.Form != source.Plain })
+	files := 0
+	counted := !slices.ContainsFunc(p.todo, func(f *source.File) bool { return f.Form != source.Plain })
 	err := b.extractor.Run(ctx, reader, p.todo, func(row *segment.Row) error {
-		if rows, within = rows+1, min(within+row.Record.Size, p.todo[files].Size); row.Key.Last {
+		rows, within = rows+1, min(within+row.Record.Size, p.todo[files].Size)
+		if row.Key.Last {
 			done, within, files = done+p.todo[files].Size, 0, files+1
 		}
 		expected := int64(len(p.todo))

@@ -54,7 +54,8 @@ type Extractor struct {
 
 // New returns an extractor for an index's settings.
 func New(s *manifest.Settings, ownVectors bool, t Tools) (*Extractor, error) {
-	t.Threads, t.Memory = parallel.Threads(t.Threads), min(cmp.Or(t.Memory, 2<<30), 2<<30)
+	t.Threads = parallel.Threads(t.Threads)
+	t.Memory = min(cmp.Or(t.Memory, 2<<30), 2<<30)
 	x := &Extractor{tools: t, batch: 1, maxHeld: t.Memory / 8}
 	x.Recipe.Pixels = segment.Pixels{ThumbSize: s.ThumbSize, MaxFrames: s.MaxFrames, OwnVectors: ownVectors}
 	x.Recipe.Words.PathText = s.PathText
@@ -67,7 +68,8 @@ func New(s *manifest.Settings, ownVectors bool, t Tools) (*Extractor, error) {
 		if err != nil {
 			return nil, err
 		}
-		if x.Recipe.Pixels.Model, x.Recipe.Pixels.Describes = info.ID, info.Text; s.Vocabulary != nil {
+		x.Recipe.Pixels.Model, x.Recipe.Pixels.Describes = info.ID, info.Text
+		if s.Vocabulary != nil {
 			x.Recipe.Pixels.Vocabulary = xxh3.HashString(strings.Join(s.Vocabulary, "\n"))
 		}
 		if !ownVectors {
@@ -76,7 +78,8 @@ func New(s *manifest.Settings, ownVectors bool, t Tools) (*Extractor, error) {
 	}
 	x.decoder = features.NewDecoder(decoding)
 	x.Recipe.Programs = strings.Join(x.decoder.Programs(), " ")
-	x.cores, x.held = semaphore.NewWeighted(int64(t.Threads)), semaphore.NewWeighted(x.maxHeld)
+	x.cores = semaphore.NewWeighted(int64(t.Threads))
+	x.held = semaphore.NewWeighted(x.maxHeld)
 	x.pages, _ = lru.New[*page.Page, []byte](64) // fails only for a size below one
 	return x, nil
 }
@@ -110,14 +113,16 @@ func (x *Extractor) Run(ctx context.Context, r *source.Reader, files []*source.F
 				return err
 			}
 			err := x.list(ctx, r, files, func(j *job) error {
-				if j.weight = min(j.Size, x.maxHeld); !x.held.TryAcquire(j.weight) {
+				j.weight = min(j.Size, x.maxHeld)
+				if !x.held.TryAcquire(j.weight) {
 					// The batch in hand may hold the very bytes that are waited for.
 					if err := cmp.Or(flush(), x.held.Acquire(ctx, j.weight)); err != nil {
 						return err
 					}
 				}
 				taken.Add(j.weight)
-				if batch = append(batch, j); len(batch) < x.batch {
+				batch = append(batch, j)
+				if len(batch) < x.batch {
 					return nil
 				}
 				return flush()
@@ -127,7 +132,8 @@ func (x *Extractor) Run(ctx context.Context, r *source.Reader, files []*source.F
 		func(ctx context.Context, batch []*job) ([]*job, error) {
 			err := x.work(ctx, r, batch)
 			for _, j := range batch {
-				if j.Data, j.pictures = nil, nil; j.release != nil {
+				j.Data, j.pictures = nil, nil
+				if j.release != nil {
 					j.release()
 				}
 				taken.Add(-j.weight)
@@ -163,7 +169,8 @@ func (x *Extractor) list(ctx context.Context, r *source.Reader, files []*source.
 			if stopped != nil || ctx.Err() != nil || errors.As(err, new(source.FetchError)) {
 				return cmp.Or(stopped, ctx.Err(), err)
 			} else if err != nil {
-				end.Skip, end.unread = fmt.Sprintf("it could not be read to its end: %v", withoutPath(err)), errors.As(err, new(*fs.PathError))
+				end.Skip = fmt.Sprintf("it could not be read to its end: %v", withoutPath(err))
+				end.unread = errors.As(err, new(*fs.PathError))
 			}
 		}
 		if err := add(end); err != nil {
@@ -213,12 +220,15 @@ func (x *Extractor) read(ctx context.Context, r *source.Reader, j *job) (err err
 		return err
 	}
 	if x.Unchanged != nil {
-		if j.rows = x.Unchanged(j.File); j.rows != nil {
+		j.rows = x.Unchanged(j.File)
+		if j.rows != nil {
 			return nil
 		}
 	}
 	if j.release, err = r.Load(ctx, &j.Item); err != nil && !errors.As(err, new(source.FetchError)) {
-		j.Skip, j.unread, err = fmt.Sprintf("it could not be read: %v", withoutPath(err)), true, nil
+		j.Skip = fmt.Sprintf("it could not be read: %v", withoutPath(err))
+		j.unread = true
+		err = nil
 	}
 	return err
 }

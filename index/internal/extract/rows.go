@@ -41,19 +41,24 @@ func (x *Extractor) decode(ctx context.Context, j *job) {
 	}
 	content := xxh3.HashSeed(j.Data, uint64(j.Size))
 	if x.Earlier != nil {
-		if j.rows = x.Earlier(content); j.rows != nil {
+		j.rows = x.Earlier(content)
+		if j.rows != nil {
 			return
 		}
 	}
-	err := x.decoder.Decode(ctx, features.Input{Name: cmp.Or(j.Member, j.File.Path), Data: j.Data, Path: j.Local}, func(p features.Picture) error {
+	err := x.decoder.Decode(ctx, features.Input{
+		Name: cmp.Or(j.Member, j.File.Path), Data: j.Data, Path: j.Local,
+	}, func(p features.Picture) error {
 		if (j.File.Web || j.File.Form == source.WARC) && min(p.Width, p.Height) <= 2 { // a tracking pixel or a spacer
 			return nil
 		}
 		look, fingerprint := descriptor.Of(p.Small)
-		j.pictures, j.rows = append(j.pictures, p), append(j.rows, segment.Row{
+		j.pictures = append(j.pictures, p)
+		j.rows = append(j.rows, segment.Row{
 			Key: segment.Key{Content: content, Frame: uint16(p.Frame)}, Fingerprint: fingerprint, Look: look[:], Thumb: p.Thumb,
 			Record: segment.Record{Decoded: segment.Decoded{
-				Format: p.Format, Kind: p.Kind, Width: p.Width, Height: p.Height, Time: p.Time, Colours: mainColours(&look), Own: p.Meta, Warning: p.Warning,
+				Format: p.Format, Kind: p.Kind, Width: p.Width, Height: p.Height, Time: p.Time, Colours: mainColours(&look),
+				Own: p.Meta, Warning: p.Warning,
 			}},
 		})
 		x.Decoded.Add(1)
@@ -73,7 +78,9 @@ func (x *Extractor) decode(ctx context.Context, j *job) {
 
 func mainColours(d *descriptor.Descriptor) []string {
 	shares := d.Colours()
-	names := slices.SortedFunc(maps.Keys(shares), func(a, b string) int { return cmp.Or(cmp.Compare(shares[b], shares[a]), cmp.Compare(a, b)) })
+	names := slices.SortedFunc(maps.Keys(shares), func(a, b string) int {
+		return cmp.Or(cmp.Compare(shares[b], shares[a]), cmp.Compare(a, b))
+	})
 	if len(names) > 1 && shares[names[1]] > 0.2 {
 		return names[:2]
 	}
@@ -87,7 +94,8 @@ func (x *Extractor) embed(batch []*job) error {
 	for _, j := range batch {
 		for i, p := range j.pictures {
 			if p.Large != nil {
-				pictures, rows = append(pictures, p), append(rows, &j.rows[i])
+				pictures = append(pictures, p)
+				rows = append(rows, &j.rows[i])
 			}
 		}
 	}
@@ -113,13 +121,17 @@ func (x *Extractor) finish(r *source.Reader, j *job) error {
 		}
 		row.Key = segment.Key{
 			File: f.Key(), Stamp: f.Stamp, TextStamp: f.TextStamp, Source: f.Source,
-			Place: xxh3.HashStringSeed(f.Path+"\x00"+j.Member, uint64(row.Key.Frame)), Name: uint32(xxh3.HashString(path.Base(cmp.Or(j.Member, f.Path)))),
-			Content: row.Key.Content, Frame: row.Key.Frame, State: row.Key.State, Look: uint32(xxh3.Hash(row.Look)), PictureOnPage: int32(j.Picture),
+			Place:   xxh3.HashStringSeed(f.Path+"\x00"+j.Member, uint64(row.Key.Frame)),
+			Name:    uint32(xxh3.HashString(path.Base(cmp.Or(j.Member, f.Path)))),
+			Content: row.Key.Content, Frame: row.Key.Frame, State: row.Key.State, Look: uint32(xxh3.Hash(row.Look)),
+			PictureOnPage: int32(j.Picture),
 		}
 		row.Record = segment.Record{
-			Path: f.Path, Member: j.Member, Offset: j.Offset, Size: j.Size, Reason: row.Record.Reason, Needs: row.Record.Needs, Decoded: row.Record.Decoded,
+			Path: f.Path, Member: j.Member, Offset: j.Offset, Size: j.Size, Reason: row.Record.Reason, Needs: row.Record.Needs,
+			Decoded: row.Record.Decoded,
 		}
-		if row.Gist, row.PageGist = nil, nil; row.Key.State == segment.Picture {
+		row.Gist, row.PageGist = nil, nil
+		if row.Key.State == segment.Picture {
 			if err := x.addText(j, row); err != nil {
 				return err
 			}
@@ -137,7 +149,8 @@ func (x *Extractor) useOwnVector(r *source.Reader, j *job, row *segment.Row) err
 		*row = leftOut(segment.Skipped, "its vector holds NaN or infinity")
 		return nil
 	}
-	if row.Look = segment.Quantise(vector); x.tools.Model != nil {
+	row.Look = segment.Quantise(vector)
+	if x.tools.Model != nil {
 		sight, err := x.tools.Model.Tag(x.Recipe.Pixels.Numbers(row.Look))
 		row.Record.MachineTags, row.Record.Bar = sight.Tags, sight.Bar
 		return err
@@ -151,9 +164,12 @@ func (x *Extractor) addText(j *job, row *segment.Row) (err error) {
 	if j.Page != nil {
 		picture := j.Page.Pictures[j.Picture]
 		record.Outer = record.Outer.Over(features.Metadata{Title: picture.Title, Alt: picture.Alt, Caption: picture.Caption})
-		record.Page, record.PageTitle, record.Context = cmp.Or(j.PageURL, j.PagePath), j.Page.Title, j.Page.Around(j.Picture)
+		record.Page = cmp.Or(j.PageURL, j.PagePath)
+		record.PageTitle = j.Page.Title
+		record.Context = j.Page.Around(j.Picture)
 		var cached bool
-		if row.PageGist, cached = x.pages.Get(j.Page); !cached {
+		row.PageGist, cached = x.pages.Get(j.Page)
+		if !cached {
 			if row.PageGist, err = gist.OfPage(x.tools.KB, j.Page); err != nil {
 				return err
 			}
@@ -161,7 +177,9 @@ func (x *Extractor) addText(j *job, row *segment.Row) (err error) {
 		}
 	}
 	meta := record.Meta()
-	text := gist.Text{Title: meta.Title, Alt: meta.Alt, Caption: meta.Caption, Tags: slices.Clip(meta.Tags), MachineTags: record.MachineTags}
+	text := gist.Text{
+		Title: meta.Title, Alt: meta.Alt, Caption: meta.Caption, Tags: slices.Clip(meta.Tags), MachineTags: record.MachineTags,
+	}
 	for _, field := range meta.Fields {
 		if slices.Contains(subjectFields, strings.ToLower(field.Name)) {
 			text.Tags = append(text.Tags, field.Value)
@@ -174,7 +192,8 @@ func (x *Extractor) addText(j *job, row *segment.Row) (err error) {
 		return err
 	}
 	said, err := json.Marshal(record)
-	row.Key.Text = uint32(source.Mix(xxh3.Hash(said), xxh3.Hash(row.Gist), xxh3.Hash(row.PageGist), row.Key.Place, uint64(row.Key.Source), xxh3.HashString(text.Path)))
+	row.Key.Text = uint32(source.Mix(xxh3.Hash(said), xxh3.Hash(row.Gist), xxh3.Hash(row.PageGist), row.Key.Place,
+		uint64(row.Key.Source), xxh3.HashString(text.Path)))
 	return err
 }
 

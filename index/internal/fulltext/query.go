@@ -48,7 +48,8 @@ func (r *Reader) Parse(text string) Query {
 			or = true
 			continue
 		}
-		c, value := clause{typed: m[0], not: m[1] == "-", prefix: strings.HasSuffix(m[4], "*"), or: or, quoted: m[3] != ""}, m[3]+m[4]
+		c := clause{typed: m[0], not: m[1] == "-", prefix: strings.HasSuffix(m[4], "*"), or: or, quoted: m[3] != ""}
+		value := m[3] + m[4]
 		if name := columnName(m[2]); slices.Contains(r.fields, columnPrefix+name) {
 			c.field = columnPrefix + name
 		} else if c.field = fieldNames[name]; c.field == "" {
@@ -57,7 +58,8 @@ func (r *Reader) Parse(text string) Query {
 		for _, word := range Words(value) {
 			c.words = append(c.words, fold(word))
 		}
-		if c.words = c.words[:min(len(c.words), maxPhraseWords)]; len(c.words) > 0 {
+		c.words = c.words[:min(len(c.words), maxPhraseWords)]
+		if len(c.words) > 0 {
 			q.clauses, or = append(q.clauses, c), false
 		}
 	}
@@ -84,7 +86,9 @@ func (q Query) Wanted() string {
 
 // Plain reports a query that is only words, and so may describe a picture.
 func (q Query) Plain() bool {
-	return len(q.clauses) > 0 && !slices.ContainsFunc(q.clauses, func(c clause) bool { return c.not || c.prefix || c.or || c.quoted || c.field != "" })
+	return len(q.clauses) > 0 && !slices.ContainsFunc(q.clauses, func(c clause) bool {
+		return c.not || c.prefix || c.or || c.quoted || c.field != ""
+	})
 }
 
 // Marks returns the words of texts that the query matches, as they are written.
@@ -104,7 +108,9 @@ func (q Query) Marks(texts ...string) (marks []string) {
 		for _, piece := range slices.AppendSeq([]string{word}, names.Pieces(word)) {
 			folded := fold(piece)
 			matches := slices.ContainsFunc(prefixes, func(p string) bool { return strings.HasPrefix(folded, p) }) ||
-				slices.ContainsFunc(wanted, func(w string) bool { return folded != "" && w != "" && w[0] == folded[0] && w == stem(folded) })
+				slices.ContainsFunc(wanted, func(w string) bool {
+					return folded != "" && w != "" && w[0] == folded[0] && w == stem(folded)
+				})
 			if matches && !slices.Contains(marks, piece) {
 				marks = append(marks, piece)
 			}

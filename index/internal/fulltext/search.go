@@ -74,7 +74,10 @@ func (r *Reader) IDs(visit func(doc int, id uint64)) error {
 var boosts = []struct {
 	field string
 	boost float64
-}{{"title", 2}, {"tags", 2}, {"caption", 1.5}, {"path", 1}, {"machine", 1}, {columnsField, 1}, {"concepts", 0.5}, {"context", 0.3}}
+}{
+	{"title", 2}, {"tags", 2}, {"caption", 1.5}, {"path", 1}, {"machine", 1}, {columnsField, 1}, {"concepts", 0.5},
+	{"context", 0.3},
+}
 
 // maxCompletions bounds the words that a prefix stands for: the commonest.
 const maxCompletions = 2000
@@ -154,7 +157,9 @@ func (r *Reader) Search(ctx context.Context, q Query, visit func(doc int, score 
 		return err
 	}
 	defer searcher.Close()
-	state := &search.SearchContext{DocumentMatchPool: search.NewDocumentMatchPool(searcher.DocumentMatchPoolSize()+1, 0), IndexReader: r.reader}
+	state := &search.SearchContext{
+		DocumentMatchPool: search.NewDocumentMatchPool(searcher.DocumentMatchPoolSize()+1, 0), IndexReader: r.reader,
+	}
 	for n := 1; ; n++ {
 		match, err := searcher.Next(state)
 		if match == nil || err != nil || n%4096 == 0 && ctx.Err() != nil {
@@ -216,7 +221,9 @@ func (r *Reader) Correct(q Query) (string, error) {
 					return "", err
 				}
 				if len(near) > 0 {
-					best := slices.MaxFunc(near, func(a, b Word) int { return cmp.Compare(r.count(wordsField, a.Text), r.count(wordsField, b.Text)) })
+					best := slices.MaxFunc(near, func(a, b Word) int {
+						return cmp.Compare(r.count(wordsField, a.Text), r.count(wordsField, b.Text))
+					})
 					typed, changed = strings.Replace(fold(typed), word, best.Text, 1), true
 					break
 				}

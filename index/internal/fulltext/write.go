@@ -94,7 +94,8 @@ func docID(id uint64) string { return strconv.FormatUint(id, 36) }
 
 // Add indexes a picture, in place of any with its id.
 func (w *Writer) Add(d Doc) error {
-	doc, plain := document.NewDocument(docID(d.ID)), map[string]bool{}
+	doc := document.NewDocument(docID(d.ID))
+	plain := map[string]bool{}
 	field := func(name string, isName bool, values ...string) {
 		var all analysis.TokenStream
 		for _, value := range values {
@@ -106,7 +107,8 @@ func (w *Writer) Add(d Doc) error {
 			}
 			all = append(all, stream...)
 		}
-		if w.tokens += len(all); len(all) > 0 {
+		w.tokens += len(all)
+		if len(all) > 0 {
 			doc.AddField(document.NewTextFieldCustom(name, nil, nil, index.IndexField|index.IncludeTermVectors, analysed(all)))
 		}
 	}
@@ -131,7 +133,8 @@ func (w *Writer) Add(d Doc) error {
 	if err := w.batch.IndexAdvanced(doc); err != nil {
 		return err
 	}
-	if w.tokens += 10; w.tokens < batchTokens {
+	w.tokens += 10
+	if w.tokens < batchTokens {
 		return nil
 	}
 	return w.flush()
@@ -145,7 +148,9 @@ func (w *Writer) Delete(id uint64) { w.batch.Delete(docID(id)) }
 
 func (w *Writer) flush() error {
 	err := disk.Do("write", w.dir, func() error { return w.index.Batch(w.batch) })
-	w.batch, w.stems, w.tokens = w.index.NewBatch(), stems{}, 0
+	w.batch = w.index.NewBatch()
+	w.stems = stems{}
+	w.tokens = 0
 	return err
 }
 

@@ -109,7 +109,10 @@ type Generation struct {
 
 // Open opens the generation that m names, of the index in indexDir.
 func Open(indexDir string, m *manifest.Manifest) (*Generation, error) {
-	g := &Generation{Manifest: m, dir: manifest.GenerationDir(indexDir, m.Generation), Shelf: &segment.Shelf{Dir: filepath.Join(indexDir, manifest.Segments)}}
+	g := &Generation{
+		Manifest: m, dir: manifest.GenerationDir(indexDir, m.Generation),
+		Shelf: &segment.Shelf{Dir: filepath.Join(indexDir, manifest.Segments)},
+	}
 	g.pin = flock.New(filepath.Join(g.dir, Pin), flock.SetFlag(os.O_RDONLY))
 	_ = g.pin.RLock() // a file system without locks can still be read
 	var err error
@@ -149,14 +152,23 @@ func section[T any](g *Generation, name string, parse func([]byte) (T, error)) (
 
 func (g *Generation) bind() {
 	f := g.File
-	g.Identities, g.Entries = blockfile.ColumnOf[Identity](f, "identities"), blockfile.ColumnOf[Entry](f, "entries")
-	g.Vectors, g.Signatures = blockfile.ColumnOf[uint16](f, "vectors"), blockfile.ColumnOf[stack.Signature](f, "signatures")
-	g.Facets, g.Labels, g.Stacks = blockfile.BlobsOf(f, "facets"), blockfile.BlobsOf(f, "labels"), blockfile.BlobsOf(f, "stacks")
+	g.Identities = blockfile.ColumnOf[Identity](f, "identities")
+	g.Entries = blockfile.ColumnOf[Entry](f, "entries")
+	g.Vectors = blockfile.ColumnOf[uint16](f, "vectors")
+	g.Signatures = blockfile.ColumnOf[stack.Signature](f, "signatures")
+	g.Facets = blockfile.BlobsOf(f, "facets")
+	g.Labels = blockfile.BlobsOf(f, "labels")
+	g.Stacks = blockfile.BlobsOf(f, "stacks")
 	g.StackOf = blockfile.ColumnOf[uint32](f, "stack-of")
-	g.ByID, g.Docs, g.RetiredIDs = blockfile.ColumnOf[uint32](f, "by-id"), blockfile.ColumnOf[uint32](f, "docs"), blockfile.ColumnOf[uint64](f, "retired-ids")
-	g.Live, g.Skips = blockfile.ColumnOf[segment.Ref](f, "live"), blockfile.ColumnOf[segment.Ref](f, "skips")
-	g.Nodes, g.Centroids = blockfile.ColumnOf[tree.Node](f, "nodes"), blockfile.ColumnOf[float32](f, "centroids")
-	g.Retired, g.NodesByID = blockfile.ColumnOf[tree.Alias](f, "retired-nodes"), blockfile.ColumnOf[uint32](f, "nodes-by-id")
+	g.ByID = blockfile.ColumnOf[uint32](f, "by-id")
+	g.Docs = blockfile.ColumnOf[uint32](f, "docs")
+	g.RetiredIDs = blockfile.ColumnOf[uint64](f, "retired-ids")
+	g.Live = blockfile.ColumnOf[segment.Ref](f, "live")
+	g.Skips = blockfile.ColumnOf[segment.Ref](f, "skips")
+	g.Nodes = blockfile.ColumnOf[tree.Node](f, "nodes")
+	g.Centroids = blockfile.ColumnOf[float32](f, "centroids")
+	g.Retired = blockfile.ColumnOf[tree.Alias](f, "retired-nodes")
+	g.NodesByID = blockfile.ColumnOf[uint32](f, "nodes-by-id")
 }
 
 // Len returns the number of pictures.

@@ -107,7 +107,8 @@ func relate(items []int32, strongest [][]int32, tallies []tally, counts []int32)
 	var found []relation
 	for _, i := range items {
 		for _, t := range strongest[i] {
-			if counts[t]++; counts[t] == 2 && tallies[t].slot >= 0 {
+			counts[t]++
+			if counts[t] == 2 && tallies[t].slot >= 0 {
 				found = append(found, relation{term: t})
 			}
 		}

@@ -106,7 +106,8 @@ func openPage(data []byte) storedPage {
 	if len(data) < 8 {
 		return storedPage{}
 	}
-	blocks, records := int(binary.LittleEndian.Uint32(data)), int(binary.LittleEndian.Uint32(data[4:]))
+	blocks := int(binary.LittleEndian.Uint32(data))
+	records := int(binary.LittleEndian.Uint32(data[4:]))
 	if blocks >= records || records > (len(data)-8)/4 {
 		return storedPage{}
 	}
@@ -117,7 +118,8 @@ func (p storedPage) record(i int) []byte {
 	if i < 0 || i >= p.records {
 		return nil
 	}
-	start, end := 8+4*p.records, int(binary.LittleEndian.Uint32(p.data[8+4*i:]))
+	start := 8 + 4*p.records
+	end := int(binary.LittleEndian.Uint32(p.data[8+4*i:]))
 	if i > 0 {
 		start = int(binary.LittleEndian.Uint32(p.data[4+4*i:]))
 	}
@@ -174,7 +176,9 @@ func (p storedPage) aroundQuery(spans []span, query []string) []span {
 		next := 0
 		for n, w := range words(text.text) {
 			if n >= next && first < end && places < maxQueryPlaces && slices.Contains(query, root(w.text)) {
-				spans, next, places = around(spans, p.length, first, end, b, n), n+window/2, places+1
+				spans = around(spans, p.length, first, end, b, n)
+				next = n + window/2
+				places = places + 1
 			}
 		}
 	}
@@ -202,7 +206,8 @@ func (p storedPage) read(dst []passage, spans []span) []passage {
 	for i, last := 0, -1; i < len(spans); {
 		s := spans[i]
 		for i++; i < len(spans) && spans[i].block == s.block && spans[i].from <= s.to; i++ {
-			s.to, s.distance = max(s.to, spans[i].to), min(s.distance, spans[i].distance)
+			s.to = max(s.to, spans[i].to)
+			s.distance = min(s.distance, spans[i].distance)
 		}
 		if s.block != last {
 			text, _, _ = p.block(s.block)

@@ -66,7 +66,8 @@ func encode(kb *concept.KB, drafts []draft) (records [][]byte, lengths []int, er
 			return nil, nil, err
 		}
 	}
-	records, lengths = make([][]byte, len(drafts)), make([]int, len(drafts))
+	records = make([][]byte, len(drafts))
+	lengths = make([]int, len(drafts))
 	var text, links []byte
 	var starts []int
 	offset := 0
@@ -83,7 +84,8 @@ func encode(kb *concept.KB, drafts []draft) (records [][]byte, lengths []int, er
 		}
 		offset += len(d.text) + len(between)
 		record := append(make([]byte, 0, len(text)+len(links)+5), d.role)
-		records[i], lengths[i] = appendText(appendText(record, text), links), len(starts)
+		records[i] = appendText(appendText(record, text), links)
+		lengths[i] = len(starts)
 	}
 	return records, lengths, nil
 }

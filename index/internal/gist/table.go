@@ -77,7 +77,9 @@ type Table struct {
 
 // Read makes the vectors of a page of hits.
 func Read(hits []Hit, r Reading) *Table {
-	t := &Table{Reading: r, numbers: make(map[Key]int32, 32*len(hits)), Meta: make([][]Entry, len(hits)), Text: make([][]Entry, len(hits))}
+	t := &Table{
+		Reading: r, numbers: make(map[Key]int32, 32*len(hits)), Meta: make([][]Entry, len(hits)), Text: make([][]Entry, len(hits)),
+	}
 	t.Dimensions = make([]Dimension, 0, 32*len(hits))
 	stored, _ := split(nil, nil, r.Query)
 	for _, w := range words(string(stored)) {
@@ -154,7 +156,8 @@ func (t *Table) readPassage(vector *[]Entry, hit int, p passage) {
 			t.add(vector, hit, Dimension{key: t.keys[i], unit: Words, words: ws[i : i+1]}, weight)
 		}
 		// Next to a word of the query, a word tells most: "Sean Bean", "coffee bean".
-		if j := i + 1; t.Units != Words && j < len(ws) && ws[j].mark&markBreak == 0 && (ws[j].mark&markEmpty == 0 || t.keys[j] == 0) && t.keys[i]|t.keys[j] != 0 {
+		if j := i + 1; t.Units != Words && j < len(ws) && ws[j].mark&markBreak == 0 &&
+			(ws[j].mark&markEmpty == 0 || t.keys[j] == 0) && t.keys[i]|t.keys[j] != 0 {
 			t.add(vector, hit, Dimension{key: (t.keys[i] + 1).then(t.keys[j]), unit: Phrases, words: ws[i : j+1]}, weight)
 		}
 	}
@@ -169,7 +172,9 @@ func (t *Table) readPassage(vector *[]Entry, hit int, p passage) {
 		if span := ws[m.first:][:m.count]; t.Units == Phrases {
 			t.add(vector, hit, Dimension{key: phraseKey(span), unit: Phrases, words: span, idf: m.idf}, weight)
 		} else if t.Units&Senses != 0 {
-			t.add(vector, hit, Dimension{key: conceptKey(m.concept), unit: Senses, name: m.name, concept: m.concept, idf: m.idf}, weight*sure)
+			t.add(vector, hit, Dimension{
+				key: conceptKey(m.concept), unit: Senses, name: m.name, concept: m.concept, idf: m.idf,
+			}, weight*sure)
 		}
 	}
 }
@@ -194,7 +199,9 @@ func (t *Table) add(vector *[]Entry, hit int, found Dimension, weight float32) {
 		d.lastHit, d.Hits = hit, d.Hits+1
 	}
 	if d.inVector != vector {
-		d.inVector, d.at, *vector = vector, len(*vector), append(*vector, Entry{Dim: n})
+		d.inVector = vector
+		d.at = len(*vector)
+		*vector = append(*vector, Entry{Dim: n})
 	}
 	(*vector)[d.at].Weight += weight
 	if len(d.words) > 0 && found.words[0].mark&(markCapital|markUpper) == 0 {
@@ -213,7 +220,8 @@ func (t *Table) worth(d *Dimension, hits int) float32 {
 	if t.Plain {
 		return worth
 	}
-	if worth = float32(math.Pow(float64(worth), rarityPower)); d.Hits == 1 {
+	worth = float32(math.Pow(float64(worth), rarityPower))
+	if d.Hits == 1 {
 		worth *= singleWorth
 	}
 	switch d.unit {
@@ -222,7 +230,8 @@ func (t *Table) worth(d *Dimension, hits int) float32 {
 			worth *= commonWorth
 		}
 	case Phrases:
-		if worth *= phraseWorth; d.Hits == 1 {
+		worth *= phraseWorth
+		if d.Hits == 1 {
 			return 0
 		}
 	case Senses:

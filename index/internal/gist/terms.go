@@ -49,7 +49,9 @@ func isTag(r role, n int) bool { return r <= roleMachineTag && n <= maxTagWords 
 // read cuts an item's text into terms: tags whole, then the longest phrases that
 // flags knows, then words, and the knowledge base's concepts beside them.
 func (s *scratch) read(it Item, flags func(Key) (byte, bool), machine bool) []use {
-	s.passages, s.words, s.uses = it.passages(s.passages[:0]), s.words[:0], s.uses[:0]
+	s.passages = it.passages(s.passages[:0])
+	s.words = s.words[:0]
+	s.uses = s.uses[:0]
 	for _, p := range s.passages {
 		if p.role == roleMachineTag && !machine {
 			continue

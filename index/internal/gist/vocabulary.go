@@ -43,7 +43,8 @@ type entry struct {
 // OpenVocabulary reads what Collect wrote. It keeps no reference to data.
 func OpenVocabulary(data []byte) (*Vocabulary, error) {
 	if len(data) >= headerSize {
-		items, slots := binary.LittleEndian.Uint32(data), binary.LittleEndian.Uint32(data[4:])
+		items := binary.LittleEndian.Uint32(data)
+		slots := binary.LittleEndian.Uint32(data[4:])
 		if bits.OnesCount32(slots) == 1 && int64(slots) <= int64(len(data)-headerSize)/slotSize {
 			return &Vocabulary{string(data), int(items), int(slots)}, nil
 		}

@@ -97,14 +97,16 @@ func split(dst []byte, starts []int, text string) ([]byte, []int) {
 			for j, r := range w {
 				next := j + utf8.RuneLen(r)
 				if _, size := utf8.DecodeRuneInString(w[next:]); size > 0 {
-					dst, starts = append(append(dst, markBreak), w[j:next+size]...), append(starts, i+j)
+					dst = append(append(dst, markBreak), w[j:next+size]...)
+					starts = append(starts, i+j)
 				}
 			}
 			before = markBreak
 		case len(w) > maxWordBytes:
 			before = markBreak
 		default:
-			dst, starts = appendWord(dst, w, before, s), append(starts, i)
+			dst = appendWord(dst, w, before, s)
+			starts = append(starts, i)
 			before = 0
 		}
 		i = end

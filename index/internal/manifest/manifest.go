@@ -116,8 +116,10 @@ func Read(dir string) (*Manifest, error) {
 	}
 	// The format comes first: a newer one may differ in all else.
 	var version struct{ Format int }
-	if _ = json.NewDecoder(bytes.NewReader(data)).Decode(&version); version.Format > Format {
-		return nil, fmt.Errorf("the index in %s has format %d, newer than this program's %d: update Espalier", dir, version.Format, Format)
+	_ = json.NewDecoder(bytes.NewReader(data)).Decode(&version)
+	if version.Format > Format {
+		return nil, fmt.Errorf("the index in %s has format %d, newer than this program's %d: update Espalier",
+			dir, version.Format, Format)
 	}
 	m := new(Manifest)
 	if sum, _ := checksum(data); json.Unmarshal(data, m) != nil || sum != m.Checksum || m.Format < 1 {

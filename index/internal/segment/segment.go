@@ -149,7 +149,8 @@ func (p Pixels) Numbers(look []byte) []float32 {
 		(*descriptor.Descriptor)(look).Vector(numbers)
 		return numbers
 	}
-	numbers, scale := make([]float32, len(look)-4), math.Float32frombits(binary.LittleEndian.Uint32(look))
+	numbers := make([]float32, len(look)-4)
+	scale := math.Float32frombits(binary.LittleEndian.Uint32(look))
 	for i, step := range look[4:] {
 		numbers[i] = float32(int8(step)) * scale
 	}
@@ -178,8 +179,11 @@ func Open(path string) (*Segment, error) {
 	}
 	blobs := func(name string) blockfile.Blobs { return blockfile.BlobsOf(file, name) }
 	s := &Segment{
-		File: file, path: path, Keys: blockfile.ColumnOf[Key](file, "keys"), Fingerprints: blockfile.ColumnOf[descriptor.Fingerprint](file, "fingerprints"),
-		Looks: blobs("looks"), Thumbs: blobs("thumbs"), records: blobs("records"), names: blobs("names"), gists: blobs("gists"), pages: blobs("pages"),
+		File: file, path: path, Keys: blockfile.ColumnOf[Key](file, "keys"),
+		Fingerprints: blockfile.ColumnOf[descriptor.Fingerprint](file, "fingerprints"),
+		Looks:        blobs("looks"), Thumbs: blobs("thumbs"), records: blobs("records"), names: blobs("names"),
+		gists: blobs("gists"),
+		pages: blobs("pages"),
 	}
 	recipe, err := file.Section("recipe").All()
 	if file.Version() != format {
@@ -212,9 +216,11 @@ func (s *Segment) Record(row int) *Record {
 
 // Gist returns a row's stored text.
 func (s *Segment) Gist(row int) gist.Item {
-	key, it := s.Keys.At(row), gist.Item{Own: s.gists.At(row), Picture: -1}
+	key := s.Keys.At(row)
+	it := gist.Item{Own: s.gists.At(row), Picture: -1}
 	if key.Page >= 0 {
-		it.Page, it.Picture = s.pages.At(int(key.Page)), int(key.PictureOnPage)
+		it.Page = s.pages.At(int(key.Page))
+		it.Picture = int(key.PictureOnPage)
 	}
 	return it
 }

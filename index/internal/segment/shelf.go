@@ -37,7 +37,8 @@ func (s *Shelf) Numbers() (numbers []uint32, err error) {
 			numbers = append(numbers, uint32(n))
 		}
 	}
-	if slices.Sort(numbers); errors.Is(err, fs.ErrNotExist) {
+	slices.Sort(numbers)
+	if errors.Is(err, fs.ErrNotExist) {
 		err = nil
 	}
 	return numbers, err

@@ -45,13 +45,15 @@ func NewWriter(out io.Writer, recipe Recipe) *Writer {
 func (w *Writer) put(name string, blob []byte) {
 	l := w.lists[name]
 	l.data = append(l.data, blob...)
-	l.ends, w.size = append(l.ends, uint64(len(l.data))), w.size+len(blob)
+	l.ends = append(l.ends, uint64(len(l.data)))
+	w.size = w.size + len(blob)
 }
 
 // Add appends a row. A page is stored once, however many pictures it has.
 func (w *Writer) Add(row *Row) {
 	key := row.Key
-	if key.Page = -1; row.PageGist != nil {
+	key.Page = -1
+	if row.PageGist != nil {
 		sum := xxh3.Hash(row.PageGist)
 		if _, stored := w.pages[sum]; !stored {
 			w.pages[sum] = int32(len(w.pages))
@@ -68,7 +70,9 @@ func (w *Writer) Add(row *Row) {
 	w.put("looks", row.Look)
 	w.put("gists", row.Gist)
 	w.out.Append(row.Thumb)
-	w.keys, w.fingerprints, w.thumbEnds = append(w.keys, key), append(w.fingerprints, row.Fingerprint), append(w.thumbEnds, uint64(w.out.Len()))
+	w.keys = append(w.keys, key)
+	w.fingerprints = append(w.fingerprints, row.Fingerprint)
+	w.thumbEnds = append(w.thumbEnds, uint64(w.out.Len()))
 }
 
 // Rows returns the number of rows so far.

@@ -36,7 +36,9 @@ type member struct {
 var errStop = errors.New("stop")
 
 // walkArchive visits the regular files of an archive in order.
-func walkArchive(ctx context.Context, location string, form Form, visit func(m member, open func() (io.ReadCloser, error)) error) error {
+func walkArchive(
+	ctx context.Context, location string, form Form, visit func(m member, open func() (io.ReadCloser, error)) error,
+) error {
 	file, err := os.Open(location)
 	if err != nil {
 		return err
@@ -49,7 +51,8 @@ func walkArchive(ctx context.Context, location string, form Form, visit func(m m
 	room := 1<<30 + maxExpansion*info.Size()
 	each := func(m member, open func() (io.ReadCloser, error)) error {
 		if m.size <= MaxFileBytes || form == TarGzip { // a larger one is refused unread
-			if room -= m.size; room < 0 || m.size < 0 {
+			room -= m.size
+			if room < 0 || m.size < 0 {
 				return fmt.Errorf("it unpacks to more than %d times its size, which is the limit", maxExpansion)
 			}
 		}
@@ -117,7 +120,8 @@ func listArchive(ctx context.Context, location string, form Form) (members []mem
 	sidecars = map[string][]byte{}
 	held := int64(0)
 	err = walkArchive(ctx, location, form, func(m member, open func() (io.ReadCloser, error)) error {
-		if members = append(members, m); isSidecar(m.name) && m.size <= maxSidecarBytes && held < maxSidecarTotal {
+		members = append(members, m)
+		if isSidecar(m.name) && m.size <= maxSidecarBytes && held < maxSidecarTotal {
 			held += m.size
 			sidecars[m.name], _ = readMember(m, open)
 		}
@@ -129,7 +133,8 @@ func listArchive(ctx context.Context, location string, form Form) (members []mem
 // expandArchive reads an archive twice, as a sidecar may come after its picture.
 func (r *Reader) expandArchive(ctx context.Context, local string, f *File, emit func(Item) error) error {
 	members, sidecars, _ := listArchive(ctx, local, f.Form) // the second reading meets the same error
-	folders, pictures := map[string][]entry{}, map[string]File{}
+	folders := map[string][]entry{}
+	pictures := map[string]File{}
 	for _, m := range members {
 		dir, name := path.Split(m.name)
 		folders[dir] = append(folders[dir], entry{name: name, size: m.size})
@@ -137,14 +142,16 @@ func (r *Reader) expandArchive(ctx context.Context, local string, f *File, emit 
 	for _, dir := range slices.Sorted(maps.Keys(folders)) {
 		for _, picture := range gather(dir, folders[dir], func(e entry) bool {
 			form := formOf(e.name)
-			return (isMedia(e.name) || form != Plain && form != Parquet) && (r.wants(dir+e.name) || r.wants(f.Path+"/"+dir+e.name)) && !matches(r.Exclude, dir+e.name)
+			return (isMedia(e.name) || form != Plain && form != Parquet) && (r.wants(dir+e.name) || r.wants(f.Path+"/"+dir+e.name)) &&
+				!matches(r.Exclude, dir+e.name)
 		}) {
 			pictures[picture.Path] = picture
 		}
 	}
 	return walkArchive(ctx, local, f.Form, func(m member, open func() (io.ReadCloser, error)) error {
 		picture, wanted := pictures[m.name]
-		if delete(pictures, m.name); !wanted {
+		delete(pictures, m.name)
+		if !wanted {
 			return nil
 		}
 		it := Item{File: f, Member: m.name, Offset: m.offset, Size: m.size, Companions: picture.extra().Companions}

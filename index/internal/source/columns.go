@@ -72,7 +72,8 @@ func newLayout(header []string, o *Options) (l layout, err error) {
 	l.header = make([]string, len(header))
 	names := make([]string, len(header))
 	for i, name := range header {
-		l.header[i], names[i] = strings.TrimSpace(name), bare(name)
+		l.header[i] = strings.TrimSpace(name)
+		names[i] = bare(name)
 	}
 	for r, usual := range usualNames {
 		asked := o.Columns[usual[0]]
@@ -115,7 +116,8 @@ func clip(text string) string {
 // metadata reads a row. A date that cannot be read is kept as a field.
 func (l *layout) metadata(cells []string, order date.Order) (m features.Metadata) {
 	for i, cell := range cells[:min(len(cells), len(l.header))] {
-		if cell = clip(cell); cell == "" || i == l.roles[rolePath] || i == l.roles[roleVector] {
+		cell = clip(cell)
+		if cell == "" || i == l.roles[rolePath] || i == l.roles[roleVector] {
 			continue
 		}
 		switch i {
@@ -129,7 +131,8 @@ func (l *layout) metadata(cells []string, order date.Order) (m features.Metadata
 			if days, err := strconv.Atoi(cell); err == nil && len(cell) == 5 { // a spreadsheet's count of days, saved bare
 				cell = time.Date(1899, 12, 30+days, 0, 0, 0, 0, time.UTC).Format(time.DateOnly)
 			}
-			if m.Taken, _ = order.Parse(cell); m.Taken != "" {
+			m.Taken, _ = order.Parse(cell)
+			if m.Taken != "" {
 				break
 			}
 			fallthrough
@@ -155,7 +158,8 @@ func splitTags(cell string) (tags []string) {
 		}
 	}
 	for tag := range strings.SplitSeq(cell, separator) {
-		if tag = strings.Trim(strings.TrimSpace(tag), quotes); tag != "" && len(tags) < 1000 && !slices.Contains(tags, tag) {
+		tag = strings.Trim(strings.TrimSpace(tag), quotes)
+		if tag != "" && len(tags) < 1000 && !slices.Contains(tags, tag) {
 			tags = append(tags, tag)
 		}
 	}

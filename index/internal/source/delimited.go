@@ -42,7 +42,8 @@ func parseText(text string, isJSON bool, o *Options) (*table, error) {
 	}
 	number := 0
 	for line := range strings.Lines(text) {
-		if number++; !utf8.ValidString(line) || strings.Contains(line, "\x00") {
+		number++
+		if !utf8.ValidString(line) || strings.Contains(line, "\x00") {
 			return nil, fmt.Errorf("line %d is not UTF-8: name the file's encoding, as in --encoding windows-1252", number)
 		}
 	}
@@ -81,7 +82,8 @@ func parseText(text string, isJSON bool, o *Options) (*table, error) {
 	t, err := findHeader(rows, o)
 	for i := 0; err == nil && i < len(t.rows); i++ {
 		if cells := t.rows[i].cells; len(cells) > len(t.header) && filled(cells[len(t.header):]) > 0 {
-			err = fmt.Errorf("line %d has %d cells, but the header has %d: put quotes round a cell that holds %q", t.rows[i].line, len(cells), len(t.header), separator)
+			err = fmt.Errorf("line %d has %d cells, but the header has %d: put quotes round a cell that holds %q",
+				t.rows[i].line, len(cells), len(t.header), separator)
 		}
 	}
 	return t, err
@@ -89,7 +91,10 @@ func parseText(text string, isJSON bool, o *Options) (*table, error) {
 
 func parseDelimited(text string, separator rune, lazy bool, limit int) (rows []record, err error) {
 	r := csv.NewReader(strings.NewReader(text))
-	r.Comma, r.FieldsPerRecord, r.LazyQuotes, r.TrimLeadingSpace = separator, -1, lazy, separator != '\t'
+	r.Comma = separator
+	r.FieldsPerRecord = -1
+	r.LazyQuotes = lazy
+	r.TrimLeadingSpace = separator != '\t'
 	for len(rows) != limit {
 		cells, err := r.Read()
 		if errors.Is(err, io.EOF) {
@@ -124,14 +129,17 @@ func readWorkbook(location string, o *Options) (*table, error) {
 			rows[i] = record{line: i + 1, cells: cells}
 		}
 		t, err := findHeader(rows, o)
-		if problem = err; err != nil {
+		problem = err
+		if err != nil {
 			continue
 		}
 		// A date cell is a count of days; how it is shown would be ambiguous.
 		for _, row := range t.rows {
-			if at := t.roles[roleDate]; at >= 0 && at < len(row.cells) && row.line <= len(raw) && at < len(raw[row.line-1]) && strings.ContainsAny(row.cells[at], "/-. ") {
+			if at := t.roles[roleDate]; at >= 0 && at < len(row.cells) && row.line <= len(raw) && at < len(raw[row.line-1]) &&
+				strings.ContainsAny(row.cells[at], "/-. ") {
 				days, err := strconv.ParseFloat(raw[row.line-1][at], 64)
-				if when, invalid := excelize.ExcelDateToTime(days, properties.Date1904 != nil && *properties.Date1904); err == nil && invalid == nil && raw[row.line-1][at] != row.cells[at] {
+				if when, invalid := excelize.ExcelDateToTime(days, properties.Date1904 != nil && *properties.Date1904); err == nil &&
+					invalid == nil && raw[row.line-1][at] != row.cells[at] {
 					row.cells[at] = strings.TrimSuffix(when.Format("2006-01-02T15:04:05"), "T00:00:00")
 				}
 			}

@@ -23,7 +23,8 @@ type walk struct {
 }
 
 func (s *Scanner) scanFolder(ctx context.Context, src Source) error {
-	w, first := &walk{Scanner: s, src: src, links: []string{""}}, len(s.Files)
+	w := &walk{Scanner: s, src: src, links: []string{""}}
+	first := len(s.Files)
 	for i := 0; i < len(w.links); i++ {
 		if err := w.folder(ctx, w.links[i], realPath(src.Locate(w.links[i]))); err != nil {
 			return err
@@ -53,11 +54,14 @@ func (w *walk) folder(ctx context.Context, dir, resolved string) error {
 		return nil
 	}
 	// On a network share each stat is a round trip, so several are made at once.
-	entries, modes, failures := make([]entry, len(listed)), make([]fs.FileMode, len(listed)), make([]error, len(listed))
+	entries := make([]entry, len(listed))
+	modes := make([]fs.FileMode, len(listed))
+	failures := make([]error, len(listed))
 	err = parallel.Ranges(ctx, 8, len(listed), 32, func(_, lo, hi int) error {
 		for i := lo; i < hi; i++ {
 			var info fs.FileInfo
-			if modes[i] = listed[i].Type(); modes[i].IsDir() {
+			modes[i] = listed[i].Type()
+			if modes[i].IsDir() {
 				continue
 			}
 			if modes[i].IsRegular() {
@@ -66,12 +70,14 @@ func (w *walk) folder(ctx context.Context, dir, resolved string) error {
 				info, failures[i] = os.Stat(filepath.Join(resolved, listed[i].Name()))
 			}
 			if failures[i] == nil {
-				entries[i], modes[i] = entryOf(listed[i].Name(), info), info.Mode()
+				entries[i] = entryOf(listed[i].Name(), info)
+				modes[i] = info.Mode()
 			}
 		}
 		return nil
 	})
-	if _ = root.Close(); err != nil {
+	_ = root.Close()
+	if err != nil {
 		return err
 	}
 	var files []entry
@@ -113,7 +119,8 @@ func (w *walk) isFirst(location string, linked bool) bool {
 	if linked {
 		location = realPath(location)
 		within, err := filepath.Rel(realPath(w.src.Root), location)
-		if within = filepath.ToSlash(within); err == nil && isMedia(within) && w.wants(within) && !IsHidden(within) {
+		within = filepath.ToSlash(within)
+		if err == nil && isMedia(within) && w.wants(within) && !IsHidden(within) {
 			return false
 		}
 	}

@@ -3,7 +3,10 @@ package source
 import "testing"
 
 func FuzzTextFiles(f *testing.F) {
-	for _, seed := range []string{"title\npath;tags;date;vector\na.jpg;\"x,y\";1/2/1921;[1 2]", `{"images":[{"id":1,"file_name":"a"}],"annotations":[{"image_id":1}]}`, `[{"path":"a","b":{"c":[1]}}]`} {
+	for _, seed := range []string{
+		"title\npath;tags;date;vector\na.jpg;\"x,y\";1/2/1921;[1 2]",
+		`{"images":[{"id":1,"file_name":"a"}],"annotations":[{"image_id":1}]}`, `[{"path":"a","b":{"c":[1]}}]`,
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

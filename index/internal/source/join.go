@@ -166,7 +166,9 @@ func (j *joiner) adopt(t *table, location string) bool {
 			return false
 		}
 		j.targets = append(j.targets, target{int32(len(j.Files)), ""})
-		j.Files = append(j.Files, File{Source: t.src.ID, Path: relative(t.src.Root, spelling), Size: info.Size(), Stamp: entryOf("", info).stamp})
+		j.Files = append(j.Files, File{
+			Source: t.src.ID, Path: relative(t.src.Root, spelling), Size: info.Size(), Stamp: entryOf("", info).stamp,
+		})
 		for form, d := range j.directories {
 			if d != nil {
 				j.index(form, len(j.targets)-1)
@@ -236,7 +238,8 @@ func (j *joiner) claim(to target, t *table, row int, stamp uint64) {
 		stamp = xxh3.HashSeed(blockfile.AsBytes(r.vector.Vector), stamp+uint64(r.vector.VectorRow))
 	}
 	j.claims = append(j.claims, claim{t, int32(row), f.claim, to.member})
-	f.claim, f.TextStamp = int32(len(j.claims)), Mix(f.TextStamp, stamp)
+	f.claim = int32(len(j.claims))
+	f.TextStamp = Mix(f.TextStamp, stamp)
 }
 
 // WithRows returns a copy of a listed file that has what the tables say of it.

@@ -79,7 +79,8 @@ func parseJSON(text string, o *Options) (*table, error) {
 			row := record{line: lineAt(start)}
 			for _, name := range slices.Sorted(maps.Keys(cells)) {
 				if _, known := columns[name]; !known {
-					columns[name], rows[0].cells = len(columns), append(rows[0].cells, name)
+					columns[name] = len(columns)
+					rows[0].cells = append(rows[0].cells, name)
 				}
 				if len(columns) > maxColumns {
 					return nil, fmt.Errorf("it has more than %d different keys, which is the limit", maxColumns)
@@ -103,7 +104,8 @@ func fromCOCO(images []any, file map[string]any) (objects []map[string]any) {
 			}
 		}
 	}
-	categories, byID := map[string]any{}, map[string]map[string]any{}
+	categories := map[string]any{}
+	byID := map[string]map[string]any{}
 	each(file["categories"], func(c map[string]any) { categories[fmt.Sprint(c["id"])] = c["name"] })
 	each(images, func(image map[string]any) {
 		if _, named := image["date"]; !named {

@@ -65,8 +65,10 @@ func sightings(p *page.Page) []sighting {
 
 // note records a page. Resolve gives the key of an address if the source holds it.
 func (g *gallery) note(pictures []sighting, ref PageRef, stamp uint64, resolve func(address string) (string, bool)) {
-	if g.pages++; g.shown == nil {
-		g.shown, g.lesser = map[string]*showing{}, map[string]string{}
+	g.pages++
+	if g.shown == nil {
+		g.shown = map[string]*showing{}
+		g.lesser = map[string]string{}
 	}
 	counted := map[string]bool{}
 	for i, picture := range pictures {
@@ -86,7 +88,8 @@ func (g *gallery) note(pictures []sighting, ref PageRef, stamp uint64, resolve f
 			s = &showing{merit: -1}
 			g.shown[best] = s
 		}
-		if ref.Picture = i; picture.merit > s.merit {
+		ref.Picture = i
+		if picture.merit > s.merit {
 			s.PageRef, s.stamp, s.merit = ref, stamp, picture.merit
 		}
 		if !counted[best] {
@@ -123,10 +126,12 @@ func (s *Scanner) joinPages(ctx context.Context, src Source, pages []entry, file
 	for _, f := range files {
 		held[plainName(f.Path)] = true
 	}
-	found, failures := make([][]sighting, len(pages)), make([]error, len(pages))
+	found := make([][]sighting, len(pages))
+	failures := make([]error, len(pages))
 	_ = parallel.For(ctx, 0, len(pages), func(_, i int) error { // Scan reports a cancellation
 		var p *page.Page
-		if p, failures[i] = readPage(src.Locate(pages[i].name), pages[i].name); p != nil {
+		p, failures[i] = readPage(src.Locate(pages[i].name), pages[i].name)
+		if p != nil {
 			found[i] = sightings(p)
 		}
 		return nil
@@ -134,7 +139,9 @@ func (s *Scanner) joinPages(ctx context.Context, src Source, pages []entry, file
 	var g gallery
 	for i, e := range pages {
 		if failures[i] != nil {
-			files = append(files[:len(files):len(files)], File{Source: src.ID, Path: e.name, Stamp: e.stamp, Extra: &Extra{Skip: failures[i].Error()}})
+			files = append(files[:len(files):len(files)], File{
+				Source: src.ID, Path: e.name, Stamp: e.stamp, Extra: &Extra{Skip: failures[i].Error()},
+			})
 		}
 		g.note(found[i], PageRef{Path: e.name}, e.stamp, func(address string) (string, bool) {
 			within, local := localPath(address)
@@ -145,7 +152,8 @@ func (s *Scanner) joinPages(ctx context.Context, src Source, pages []entry, file
 	for _, f := range files {
 		if key := plainName(f.Path); !g.leavesOut(key, f.Size) {
 			if shown := g.shown[key]; shown != nil {
-				f.extra().Page, f.TextStamp = &shown.PageRef, Mix(f.TextStamp, shown.stamp, uint64(shown.Picture))
+				f.extra().Page = &shown.PageRef
+				f.TextStamp = Mix(f.TextStamp, shown.stamp, uint64(shown.Picture))
 			}
 			f.Web, kept = true, append(kept, f)
 		}
@@ -170,14 +178,16 @@ func (s *Scanner) scanLonePage(ctx context.Context, src Source, info os.FileInfo
 			within, local := localPath(address)
 			resolved := realPath(src.Locate(within))
 			if info, err := os.Stat(resolved); local && strings.HasPrefix(resolved, root) && err == nil && info.Mode().IsRegular() {
-				if absent = before; s.firstSight(resolved) && s.wants(within) {
+				absent = before
+				if s.firstSight(resolved) && s.wants(within) {
 					files = append(files, File{Source: src.ID, Path: within, Size: info.Size(), Stamp: entryOf(within, info).stamp})
 				}
 			}
 		}
 	}
 	if absent > 0 {
-		s.Warnings = append(s.Warnings, fmt.Sprintf("%s: %d of its pictures are not in its folder, and are not fetched", src.Location, absent))
+		s.Warnings = append(s.Warnings, fmt.Sprintf("%s: %d of its pictures are not in its folder, and are not fetched",
+			src.Location, absent))
 	}
 	s.Files = append(s.Files, s.joinPages(ctx, src, []entry{entryOf(name, info)}, files)...)
 }

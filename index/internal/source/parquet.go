@@ -49,7 +49,8 @@ func openParquet(location string, o *Options) (_ *parquetFile, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if t.parquet, err = parquet.OpenFile(t.file, info.Size(), parquet.SkipBloomFilters(true), parquet.SkipPageIndex(true)); err != nil {
+	if t.parquet, err = parquet.OpenFile(t.file, info.Size(), parquet.SkipBloomFilters(true),
+		parquet.SkipPageIndex(true)); err != nil {
 		return nil, fmt.Errorf("it is not a whole Parquet file: %w", err)
 	}
 	var header []string
@@ -60,14 +61,16 @@ func openParquet(location string, o *Options) (_ *parquetFile, err error) {
 		}), ".")
 		kind, asked := leaf.Node.Type(), o.Columns["picture"]
 		if kind.Kind() == parquet.ByteArray && kind.LogicalType() == nil {
-			if bare(path[0]) == bare(asked) || asked == "" && t.picture < 0 && (path[len(path)-1] == "bytes" || slices.Contains(usualNames[rolePicture], bare(name))) {
+			if bare(path[0]) == bare(asked) ||
+				asked == "" && t.picture < 0 && (path[len(path)-1] == "bytes" || slices.Contains(usualNames[rolePicture], bare(name))) {
 				t.picture = i
 			}
 			if t.picture == i {
 				name = "" // so that it takes no other role
 			}
 		}
-		header, t.types = append(header, name), append(t.types, kind)
+		header = append(header, name)
+		t.types = append(t.types, kind)
 	}
 	rest := *o
 	rest.Columns = maps.Clone(o.Columns)
@@ -101,7 +104,8 @@ func (t *parquetFile) each(first int64, visit func(r record, picture []byte) err
 			var n int
 			n, err = rows.ReadRows(batch)
 			for _, row := range batch[:n] {
-				if number++; number <= first {
+				number++
+				if number <= first {
 					continue
 				}
 				if stop := visit(t.record(row, int(number))); stop != nil {
@@ -109,7 +113,8 @@ func (t *parquetFile) each(first int64, visit func(r record, picture []byte) err
 				}
 			}
 		}
-		if _ = rows.Close(); !errors.Is(err, io.EOF) {
+		_ = rows.Close()
+		if !errors.Is(err, io.EOF) {
 			return err
 		}
 		err = nil
@@ -200,7 +205,8 @@ func (r *Reader) expandParquet(local string, f *File, emit func(Item) error) err
 		if name := t.cell(row.cells, rolePath); name != "" {
 			it.Member += "/" + name
 		}
-		if it.Row.Meta = t.metadata(row.cells, dateOrders[r.DateOrder]); row.vector != nil {
+		it.Row.Meta = t.metadata(row.cells, dateOrders[r.DateOrder])
+		if row.vector != nil {
 			it.Row.Vector = row.vector.Vector
 		}
 		if f.Extra != nil && f.Row != nil {

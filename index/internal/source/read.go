@@ -71,7 +71,8 @@ type pageCache struct {
 }
 
 func (c pageCache) get(location string, offset int64, parse func() (*page.Page, error)) (*page.Page, error) {
-	key, once := location+"\x00"+strconv.FormatInt(offset, 10), sync.OnceValues(parse)
+	key := location + "\x00" + strconv.FormatInt(offset, 10)
+	once := sync.OnceValues(parse)
 	if earlier, found, _ := c.PeekOrAdd(key, once); found {
 		once = earlier
 	}
@@ -119,7 +120,8 @@ func (r *Reader) Describe(ctx context.Context, f *File) (it Item, err error) {
 	if f.Extra == nil {
 		return it, nil
 	}
-	if it.Skip, it.Companions = f.Skip, f.Companions; f.Row != nil {
+	it.Skip, it.Companions = f.Skip, f.Companions
+	if f.Row != nil {
 		it.Row = *f.Row
 	}
 	meta, warning := readSidecars(f.Sidecars, func(within string) ([]byte, error) {
@@ -131,7 +133,8 @@ func (r *Reader) Describe(ctx context.Context, f *File) (it Item, err error) {
 		defer release()
 		return readAtMost(local, maxSidecarBytes)
 	})
-	if it.Row.Meta, it.Warning = it.Row.Meta.Over(meta), warning; f.Page != nil {
+	it.Row.Meta, it.Warning = it.Row.Meta.Over(meta), warning
+	if f.Page != nil {
 		location := r.sources[f.Source].Locate(f.Page.Path)
 		p, _ := r.pages.get(location, 0, func() (*page.Page, error) { return readPage(location, f.Page.Path) })
 		if p != nil && f.Page.Picture < len(p.Pictures) { // or it has changed since the scan
@@ -161,7 +164,8 @@ func (r *Reader) Load(ctx context.Context, it *Item) (release func(), err error)
 		_, _ = file.ReadAt(head, 0) // reading it all, below, reports a failure
 		if _, kind := features.Sniff(head); kind == features.Video {
 			it.Local = local
-			it.Data, err = io.ReadAll(io.MultiReader(io.NewSectionReader(file, 0, videoEnds), io.NewSectionReader(file, it.Size-videoEnds, videoEnds)))
+			it.Data, err = io.ReadAll(io.MultiReader(io.NewSectionReader(file, 0, videoEnds),
+				io.NewSectionReader(file, it.Size-videoEnds, videoEnds)))
 			return release, err
 		}
 	}

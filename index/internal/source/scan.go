@@ -137,11 +137,15 @@ func entryOf(name string, info os.FileInfo) entry {
 	return entry{name, info.Size(), Mix(uint64(info.Size()), uint64(info.ModTime().UnixNano()))}
 }
 
-var systemFolders = []string{"@eadir", "__macosx", "$recycle.bin", "#recycle", "#snapshot", "system volume information", "lost+found", "@recycle", "thumbs.db", "espalier.json"}
+var systemFolders = []string{
+	"@eadir", "__macosx", "$recycle.bin", "#recycle", "#snapshot", "system volume information", "lost+found",
+	"@recycle", "thumbs.db", "espalier.json",
+}
 
 // hidden reports a name that its owner does not see as part of the collection.
 func hidden(name string) bool {
-	return strings.HasPrefix(name, ".") || strings.HasSuffix(name, ".lrdata") || slices.Contains(systemFolders, strings.ToLower(name))
+	return strings.HasPrefix(name, ".") || strings.HasSuffix(name, ".lrdata") ||
+		slices.Contains(systemFolders, strings.ToLower(name))
 }
 
 // IsHidden reports a path with a hidden name in it.
@@ -153,7 +157,8 @@ func matches(patterns []string, within string) bool {
 	return slices.ContainsFunc(patterns, func(pattern string) bool {
 		pattern = strings.TrimSuffix(strings.TrimPrefix(plainName(pattern), "./"), "/")
 		for p := plainName(within); p != "." && p != "/"; p = path.Dir(p) {
-			if doublestar.MatchUnvalidated(pattern, p) || !strings.Contains(pattern, "/") && doublestar.MatchUnvalidated(pattern, path.Base(p)) {
+			if doublestar.MatchUnvalidated(pattern, p) ||
+				!strings.Contains(pattern, "/") && doublestar.MatchUnvalidated(pattern, path.Base(p)) {
 				return true
 			}
 		}

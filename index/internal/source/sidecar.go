@@ -32,7 +32,9 @@ func isSidecar(name string) bool {
 func stemOf(name string) string { return strings.TrimSuffix(name, path.Ext(name)) }
 
 // albumFiles are Google Takeout's names, in several languages, for an album's own JSON.
-var albumFiles = []string{"metadata.json", "métadonnées.json", "metadaten.json", "metadatos.json", "metadati.json", "metadados.json", "metagegevens.json"}
+var albumFiles = []string{
+	"metadata.json", "métadonnées.json", "metadaten.json", "metadatos.json", "metadati.json", "metadados.json", "metagegevens.json",
+}
 
 // gather makes the files of one folder: each picture with its sidecars, and with
 // the RAW file or Live Photo clip of the same name folded into it.
@@ -70,14 +72,16 @@ func gather(dir string, entries []entry, isPicture func(entry) bool) []File {
 		f := &files[i]
 		*f = File{Form: formOf(e.name), Path: path.Join(dir, e.name), Size: e.size, Stamp: e.stamp}
 		for _, name := range companions[i] {
-			f.extra().Companions, f.TextStamp = append(f.extra().Companions, name), xxh3.HashStringSeed(name, f.TextStamp)
+			f.extra().Companions = append(f.extra().Companions, name)
+			f.TextStamp = xxh3.HashStringSeed(name, f.TextStamp)
 		}
 		if len(sidecars) == 0 || f.Form != Plain {
 			continue
 		}
 		for _, name := range sidecarNames(e.name, companions[i]) {
 			if sidecar, found := sidecars[name]; found && !slices.Contains(f.extra().Sidecars, path.Join(dir, sidecar.name)) {
-				f.Sidecars, f.TextStamp = append(f.Sidecars, path.Join(dir, sidecar.name)), Mix(f.TextStamp, sidecar.stamp)
+				f.Sidecars = append(f.Sidecars, path.Join(dir, sidecar.name))
+				f.TextStamp = Mix(f.TextStamp, sidecar.stamp)
 			}
 		}
 	}
@@ -181,7 +185,8 @@ type takeout struct {
 
 func (t takeout) metadata() features.Metadata {
 	m := features.Metadata{Caption: clip(t.Description)}
-	m.GPS = cmp.Or(features.NewPosition(t.GeoData.Latitude, t.GeoData.Longitude), features.NewPosition(t.GeoDataExif.Latitude, t.GeoDataExif.Longitude))
+	m.GPS = cmp.Or(features.NewPosition(t.GeoData.Latitude, t.GeoData.Longitude),
+		features.NewPosition(t.GeoDataExif.Latitude, t.GeoDataExif.Longitude))
 	if seconds, err := strconv.ParseInt(string(t.PhotoTakenTime.Timestamp), 10, 40); err == nil && seconds != 0 {
 		m.Taken = time.Unix(seconds, 0).UTC().Format("2006-01-02T15:04:05")
 	}

@@ -15,7 +15,9 @@ import (
 
 // IsTable reports a file that is read as a table when it is named as a source.
 func IsTable(name string) bool {
-	return slices.Contains([]string{".csv", ".tsv", ".tab", ".txt", ".xlsx", ".jsonl", ".ndjson", ".json", ".parquet"}, strings.ToLower(path.Ext(name)))
+	return slices.Contains([]string{
+		".csv", ".tsv", ".tab", ".txt", ".xlsx", ".jsonl", ".ndjson", ".json", ".parquet",
+	}, strings.ToLower(path.Ext(name)))
 }
 
 // A table is read whole, since any row may belong to any picture.
@@ -39,7 +41,9 @@ func (s *Scanner) scanTable(src Source, info os.FileInfo) error {
 	e := entryOf(info.Name(), info)
 	if formOf(e.name) == Parquet && s.holdsPictures(src.Location, e) {
 		if s.firstSight(realPath(src.Location)) {
-			s.Files = append(s.Files, File{Source: src.ID, Form: Parquet, Path: relative(src.Root, src.Location), Size: e.size, Stamp: e.stamp})
+			s.Files = append(s.Files, File{
+				Source: src.ID, Form: Parquet, Path: relative(src.Root, src.Location), Size: e.size, Stamp: e.stamp,
+			})
 		}
 		return nil
 	}
@@ -100,14 +104,19 @@ func findHeader(rows []record, o *Options) (*table, error) {
 			continue
 		}
 		// A column of file names, whatever it is called, is better than one of ids.
-		if i+1 < len(rows) && o.Columns["path"] == "" && (o.Key == "" || slices.Contains(joinModes, o.Key)) && !isMedia(l.cell(rows[i+1].cells, rolePath)) {
-			named := slices.IndexFunc(rows[i+1].cells, func(cell string) bool { return isMedia(strings.TrimSpace(cell)) && !strings.Contains(cell, "://") })
-			if named >= 0 && named < len(l.header) && !slices.Contains(l.roles[roleTitle:rolePicture], named) && (filled(row.cells) > 1 || filled(rows[i+1].cells) == 1) {
+		if i+1 < len(rows) && o.Columns["path"] == "" && (o.Key == "" || slices.Contains(joinModes, o.Key)) &&
+			!isMedia(l.cell(rows[i+1].cells, rolePath)) {
+			named := slices.IndexFunc(rows[i+1].cells, func(cell string) bool {
+				return isMedia(strings.TrimSpace(cell)) && !strings.Contains(cell, "://")
+			})
+			if named >= 0 && named < len(l.header) && !slices.Contains(l.roles[roleTitle:rolePicture], named) &&
+				(filled(row.cells) > 1 || filled(rows[i+1].cells) == 1) {
 				l.roles[rolePath] = named
 			}
 		}
 		// "Photo" alone on a line may be a title: a wider header below it wins.
-		if l.roles[rolePath] >= 0 && (best == nil || filled(row.cells) > filled(best.header) && (l.known() > best.known() || filled(best.header) == 1)) {
+		if l.roles[rolePath] >= 0 &&
+			(best == nil || filled(row.cells) > filled(best.header) && (l.known() > best.known() || filled(best.header) == 1)) {
 			best = &table{layout: l, rows: rows[i+1:]}
 		}
 	}
@@ -140,7 +149,9 @@ func filled(cells []string) (n int) {
 func (t *table) parseVectors() error {
 	sure := slices.ContainsFunc(t.rows, func(r record) bool { return r.vector != nil })
 	for i := 0; t.roles[roleVector] >= 0 && i < len(t.rows); i++ {
-		numbers := strings.FieldsFunc(t.cell(t.rows[i].cells, roleVector), func(r rune) bool { return strings.ContainsRune("[], \n"+several, r) })
+		numbers := strings.FieldsFunc(t.cell(t.rows[i].cells, roleVector), func(r rune) bool {
+			return strings.ContainsRune("[], \n"+several, r)
+		})
 		var vector []float32
 		for _, number := range numbers {
 			x, err := strconv.ParseFloat(number, 32)
@@ -167,7 +178,8 @@ var dateOrders = map[string]date.Order{"dmy": date.DayFirst, "mdy": date.MonthFi
 // dateOrder decides how the table writes a date such as 04/05/2019: as the user
 // says, or as any of its rows proves.
 func (t *table) dateOrder(o *Options) (order date.Order, err error) {
-	if order = dateOrders[o.DateOrder]; order != date.Unknown || t.roles[roleDate] < 0 {
+	order = dateOrders[o.DateOrder]
+	if order != date.Unknown || t.roles[roleDate] < 0 {
 		return order, nil
 	}
 	for _, row := range t.rows {
@@ -176,7 +188,8 @@ func (t *table) dateOrder(o *Options) (order date.Order, err error) {
 			continue
 		}
 		if proved := date.OrderOf(cell); proved != date.Unknown && order != date.Unknown && proved != order {
-			return order, fmt.Errorf("%s: line %d: %q has its day and month the other way round from the rows above", t.src.Location, row.line, cell)
+			return order, fmt.Errorf("%s: line %d: %q has its day and month the other way round from the rows above",
+				t.src.Location, row.line, cell)
 		} else if proved != date.Unknown {
 			order = proved
 		} else if _, problem := date.Parse(cell); err == nil && errors.Is(problem, date.ErrAmbiguous) {

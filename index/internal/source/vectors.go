@@ -35,7 +35,8 @@ func (s *Scanner) readVectors() error {
 		}
 	}
 	if info.IsDir() {
-		if parts = parts[1:]; len(parts) == 0 {
+		parts = parts[1:]
+		if len(parts) == 0 {
 			return fmt.Errorf("--vectors: %s holds no .npy file", location)
 		}
 	}
@@ -48,7 +49,8 @@ func (s *Scanner) readVectors() error {
 		if err != nil {
 			return err
 		}
-		t.src, t.onlyVectors = Source{ID: s.sources[0].ID, Location: metadata, Root: s.sources[0].Root}, true
+		t.src = Source{ID: s.sources[0].ID, Location: metadata, Root: s.sources[0].Root}
+		t.onlyVectors = true
 		if err := attach(part, metadata, []*table{t}, 0); err != nil {
 			return err
 		}
@@ -62,7 +64,8 @@ func metadataBeside(part string) string {
 	stem := stemOf(filepath.Base(part))
 	numbered := "metadata_" + stem[strings.LastIndex(stem, "_")+1:] + ".parquet"
 	for _, candidate := range []string{stem + ".parquet", numbered, filepath.Join("..", "metadata", numbered)} {
-		if candidate = filepath.Join(filepath.Dir(part), candidate); exists(candidate) {
+		candidate = filepath.Join(filepath.Dir(part), candidate)
+		if exists(candidate) {
 			return candidate
 		}
 	}
@@ -90,7 +93,8 @@ func (s *Scanner) rowForRow(matrix string) error {
 			if err != nil {
 				return fmt.Errorf("%s: %w", last, err)
 			}
-			f.extra().Row, f.TextStamp = &Row{VectorFile: matrix, VectorRow: rows}, Mix(stampOf(matrix), uint64(rows))
+			f.extra().Row = &Row{VectorFile: matrix, VectorRow: rows}
+			f.TextStamp = Mix(stampOf(matrix), uint64(rows))
 			rows += int(t.parquet.NumRows())
 			t.close()
 		}

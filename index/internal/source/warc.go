@@ -33,7 +33,8 @@ type capture struct {
 // walkWARC visits the captures from an offset on.
 func walkWARC(ctx context.Context, location string, offset int64, visit func(capture) error) (err error) {
 	defer guard(&err)
-	file, err := gowarc.NewWarcFileReader(location, offset, gowarc.WithNoValidation(), gowarc.WithSpecViolationPolicy(gowarc.ErrWarn)) // with no policy at all it discards the body
+	file, err := gowarc.NewWarcFileReader(location, offset, gowarc.WithNoValidation(),
+		gowarc.WithSpecViolationPolicy(gowarc.ErrWarn)) // with no policy at all it discards the body
 	if err != nil {
 		return err
 	}
@@ -48,7 +49,8 @@ func walkWARC(ctx context.Context, location string, offset int64, visit func(cap
 		if c, ok := captureOf(record); ok {
 			err = visit(c)
 		}
-		if _ = record.Close(); err != nil {
+		_ = record.Close()
+		if err != nil {
 			return err
 		}
 	}
@@ -58,7 +60,9 @@ func walkWARC(ctx context.Context, location string, offset int64, visit func(cap
 func captureOf(record gowarc.Record) (c capture, ok bool) {
 	header := record.WarcRecord.WarcHeader()
 	kind := header.Get(gowarc.WarcType)
-	c = capture{url: strings.Trim(header.Get(gowarc.WarcTargetURI), "<>"), contentType: header.Get(gowarc.ContentType), offset: record.Offset}
+	c = capture{
+		url: strings.Trim(header.Get(gowarc.WarcTargetURI), "<>"), contentType: header.Get(gowarc.ContentType), offset: record.Offset,
+	}
 	body, err := record.WarcRecord.Block().RawBytes()
 	if err != nil || kind != "response" && kind != "resource" {
 		return c, false

@@ -51,7 +51,8 @@ func leading(rows, cols, iterations int, apply func(basis []float32) []float32) 
 				}
 			}
 		}
-		if iterations--; iterations >= 0 {
+		iterations--
+		if iterations >= 0 {
 			basis = apply(basis)
 		}
 	}
@@ -74,7 +75,8 @@ func orthogonalise(row, earlier []float32) bool {
 
 // reduce returns the orthonormal directions that keep most of the sample's lengths.
 func reduce(sample []Item, dims int) []float32 {
-	d, second := len(sample[0].Look), moments(sample, nil, 4096)
+	d := len(sample[0].Look)
+	second := moments(sample, nil, 4096)
 	return leading(dims, d, 2, func(basis []float32) []float32 { return product(basis, second, d) })
 }
 

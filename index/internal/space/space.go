@@ -111,11 +111,13 @@ func (s *Space) Looks(items []Item) []float32 {
 
 // Project returns the items' vectors, end to end.
 func (s *Space) Project(items []Item) []float32 {
-	looks, out := s.Looks(items), make([]float32, len(items)*s.Dims())
+	looks := s.Looks(items)
+	out := make([]float32, len(items)*s.Dims())
 	var textless [][]float32
 	for i, it := range items {
 		vector := out[i*s.Dims():][:s.Dims()]
-		if copy(vector, looks[i*s.LookDims:][:s.LookDims]); s.TextDims > 0 && !s.embed(vector[s.LookDims:], it.Terms) {
+		copy(vector, looks[i*s.LookDims:][:s.LookDims])
+		if s.TextDims > 0 && !s.embed(vector[s.LookDims:], it.Terms) {
 			textless = append(textless, vector)
 		}
 	}

@@ -53,7 +53,8 @@ func (s *Space) fitText(sample []Item, weight float64) {
 	all := s.Looks(sample)
 	for i, it := range sample {
 		if text := make([]float32, s.TextDims); s.embed(text, it.Terms) {
-			looks, texts = append(looks, all[i*s.LookDims:][:s.LookDims]), append(texts, text)
+			looks = append(looks, all[i*s.LookDims:][:s.LookDims])
+			texts = append(texts, text)
 		}
 	}
 	// Text that only a few items have must not decide where the others go.
@@ -80,7 +81,8 @@ func (s *Space) gram(sample []Item, value func(all []tree.Term, t tree.Term) flo
 		}
 	}
 	return func(in []float32) []float32 {
-		out, sum := make([]float32, len(in)), make([]float32, s.TextDims)
+		out := make([]float32, len(in))
+		sum := make([]float32, s.TextDims)
 		for _, row := range rows {
 			clear(sum)
 			for _, e := range row {
@@ -135,7 +137,8 @@ func (s *Space) borrow(vectors [][]float32) {
 	for i, v := range vectors {
 		tile.Set(i, v)
 	}
-	stride, count := len(s.neighbours.Norms), len(s.Examples)/s.Dims()
+	stride := len(s.neighbours.Norms)
+	count := len(s.Examples) / s.Dims()
 	out := make([]float32, kernel.Tile*stride)
 	tile.Distances(out, 0, &s.neighbours, nil)
 	for i, v := range vectors {

@@ -37,7 +37,8 @@ func sameDetail(first, second []byte) bool {
 	if errA != nil || errB != nil {
 		return false
 	}
-	width, height := min(a.Bounds().Dx(), b.Bounds().Dx()), min(a.Bounds().Dy(), b.Bounds().Dy())
+	width := min(a.Bounds().Dx(), b.Bounds().Dx())
+	height := min(a.Bounds().Dy(), b.Bounds().Dy())
 	stretch := float64(a.Bounds().Dx()*b.Bounds().Dy()) / float64(a.Bounds().Dy()*b.Bounds().Dx())
 	if math.Abs(math.Log(stretch)) > 0.015+1.5/float64(min(width, height)) {
 		return false
@@ -45,18 +46,24 @@ func sameDetail(first, second []byte) bool {
 	if max(width, height) >= 64 { // past the blur of resizing and the blocks of compression
 		width, height = max(1, width/2), max(1, height/2)
 	}
-	x, y := brightness(a, width, height), brightness(b, width, height)
+	x := brightness(a, width, height)
+	y := brightness(b, width, height)
 	const tile = 8
 	for top := 0; top < height; top += tile {
 		for left := 0; left < width; left += tile {
 			var detail, difference, n float64
 			// Along rows only, since lines of text agree from row to row on any page.
 			for row := top; row < min(height, top+tile); row++ {
-				from, to := row*width+max(0, min(left, width-tile)), row*width+min(width, left+tile)
+				from := row*width + max(0, min(left, width-tile))
+				to := row*width + min(width, left+tile)
 				var sumX, sumY, squaresX, squaresY, cross float64
 				for i := from; i < to; i++ {
 					p, q := float64(x[4*i]), float64(y[4*i])
-					sumX, sumY, squaresX, squaresY, cross = sumX+p, sumY+q, squaresX+p*p, squaresY+q*q, cross+p*q
+					sumX = sumX + p
+					sumY = sumY + q
+					squaresX = squaresX + p*p
+					squaresY = squaresY + q*q
+					cross = cross + p*q
 				}
 				count := float64(to - from)
 				spread := squaresX - sumX*sumX/count + squaresY - sumY*sumY/count

@@ -22,7 +22,9 @@ import (
 type Signature [2]uint64
 
 var planes = sync.OnceValue(func() *kernel.Block {
-	rng, block, normal := rand.NewPCG(7, 7), new(kernel.Block), make([]float32, 63)
+	rng := rand.NewPCG(7, 7)
+	block := new(kernel.Block)
+	normal := make([]float32, 63)
 	block.Reset(128, len(normal), nil)
 	for i := range 128 {
 		for j := range normal {
@@ -84,7 +86,8 @@ func Find(ctx context.Context, signatures []Signature, leaders []uint32, from, t
 		err := parallel.Ranges(ctx, threads, len(pairs), 64, func(_, lo, hi int) error {
 			return blockfile.Guard(func() error {
 				for i := lo; i < hi; i++ {
-					a, b := picture(int(pairs[i][0])), picture(int(pairs[i][1]))
+					a := picture(int(pairs[i][0]))
+					b := picture(int(pairs[i][1]))
 					looked[i] = a.Content != b.Content && alike(a, b)
 					same[i] = a.Content == b.Content || looked[i] && sameDetail(a.Thumb(), b.Thumb())
 				}

@@ -63,13 +63,15 @@ func (s x86) reduction(r reduction) {
 	}
 	// Four sums at once hide the latency of a fused multiply-add.
 	for _, unroll := range []int{4, 1} {
-		loop, done := fmt.Sprint("by", unroll), fmt.Sprint("after", unroll)
+		loop := fmt.Sprint("by", unroll)
+		done := fmt.Sprint("after", unroll)
 		Label(loop)
 		CMPQ(left, U8(unroll*s.lanes))
 		JL(LabelRef(done))
 		for i := range unroll {
 			sum, x, at := s.v(i), s.v(4+i), i*s.lanes
-			inA, inB := Mem{Base: a, Disp: 4 * at}, Mem{Base: b, Disp: pointers[b] * at}
+			inA := Mem{Base: a, Disp: 4 * at}
+			inB := Mem{Base: b, Disp: pointers[b] * at}
 			if r.half {
 				VCVTPH2PS(inB, x)
 			} else {
@@ -112,12 +114,17 @@ func (s x86) reduction(r reduction) {
 func (s x86) tile() {
 	TEXT("tile"+s.name, NOSPLIT, "func("+tileParams+")")
 	Pragma("noescape")
-	others, pitch := base("others"), Load(Param("width"), GP64())
+	others := base("others")
+	pitch := Load(Param("width"), GP64())
 	SHLQ(U8(2), pitch)
-	pitch3, done, step := GP64(), GP64(), Load(Param("step"), GP64())
+	pitch3 := GP64()
+	done := GP64()
+	step := Load(Param("step"), GP64())
 	LEAQ(Mem{Base: pitch, Index: pitch, Scale: 2}, pitch3)
 	row := func(p reg.Register, i int) Mem {
-		return []Mem{{Base: p}, {Base: p, Index: pitch, Scale: 1}, {Base: p, Index: pitch, Scale: 2}, {Base: p, Index: pitch3, Scale: 1}}[i]
+		return []Mem{
+			{Base: p}, {Base: p, Index: pitch, Scale: 1}, {Base: p, Index: pitch, Scale: 2}, {Base: p, Index: pitch3, Scale: 1},
+		}[i]
 	}
 	// Rows ahead are held as distances from the first, so one addition moves all four.
 	ahead := []reg.Register{GP64(), GP64(), GP64(), GP64()}
@@ -204,7 +211,8 @@ func (s x86) finish(first int, done reg.Register) {
 		VSQRTPS(xmm(r), xmm(r))
 	}
 	Label(store)
-	out, count := base("out"), Load(Param("otherNorms").Len(), GP64())
+	out := base("out")
+	count := Load(Param("otherNorms").Len(), GP64())
 	for r := range first + s.sweep {
 		if r >= first {
 			VMOVUPS(xmm(r-first), Mem{Base: out, Index: done, Scale: 4})

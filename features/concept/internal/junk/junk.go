@@ -30,7 +30,8 @@ func Features(dst []int, word string) []int {
 				shape = 'A'
 			}
 		}
-		letters, shapes = (letters<<8|uint32(letter))&0xffffff, (shapes<<8|uint32(shape))&0xffffff
+		letters = (letters<<8 | uint32(letter)) & 0xffffff
+		shapes = (shapes<<8 | uint32(shape)) & 0xffffff
 		dst = append(dst, int(letters*0x9e3779b1>>17), int((shapes|1<<24)*0x9e3779b1>>17))
 	}
 	return dst

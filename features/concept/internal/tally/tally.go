@@ -66,7 +66,8 @@ func (t *Tally[K]) spill() {
 	}
 	flushed := out.Flush()
 	end, err := t.file.Seek(0, io.SeekCurrent)
-	t.ends, t.err = append(t.ends, end), errors.Join(flushed, err)
+	t.ends = append(t.ends, end)
+	t.err = errors.Join(flushed, err)
 }
 
 // A run is a sorted stretch of the file, at its next key.

@@ -89,7 +89,8 @@ func ReadXML(ctx context.Context, in io.Reader, threads int, visit func(Page)) e
 						site.namespaces[strings.ToLower(string(name[1]))] = true
 					}
 				}
-				if ended = !found && bytes.Contains(before, []byte("</mediawiki>")); bytes.HasSuffix(page, endOfPage) {
+				ended = !found && bytes.Contains(before, []byte("</mediawiki>"))
+				if bytes.HasSuffix(page, endOfPage) {
 					if err := emit(append([]byte("<page>"), page...)); err != nil {
 						return err
 					}

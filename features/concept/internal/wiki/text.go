@@ -87,14 +87,16 @@ func (s *site) prose(text string) (_ string, isDisambiguation bool) {
 		case starts("<!--"):
 			at = skip("<!--", "-->")
 		case starts("[["):
-			if at = skip("[[", "]]"); at >= 4 {
+			at = skip("[[", "]]")
+			if at >= 4 {
 				at += s.link(&out, text[2:at-2], text[at:])
 			}
 		case starts("[http"), starts("[//"):
 			at = max(1, strings.IndexAny(text[:min(len(text), 2000)], " ]"))
 		case starts("<"):
 			if m := tag.FindStringSubmatch(text[:min(len(text), 300)]); m != nil {
-				if at = len(m[0]); hidden[m[1]] && text[1] != '/' && text[at-2] != '/' {
+				at = len(m[0])
+				if hidden[m[1]] && text[1] != '/' && text[at-2] != '/' {
 					at = max(at, skip(m[0], "</"+m[1]+">"))
 				}
 				out.WriteByte(' ')
@@ -125,7 +127,8 @@ func balanced(text, open, closer string) int {
 			return 0
 		}
 		depth += strings.Count(text[at:at+end], open) - 1
-		if at += end + len(closer); depth == 0 {
+		at += end + len(closer)
+		if depth == 0 {
 			return at
 		}
 	}
@@ -157,7 +160,8 @@ func Parts(text string) iter.Seq2[string, string] {
 			plain, rest, _ := strings.Cut(text, Open)
 			link, rest, _ := strings.Cut(rest, Close)
 			target, words, _ := strings.Cut(link, Bar)
-			if text = rest; !yield(plain, "") || target != "" && !yield(words, target) {
+			text = rest
+			if !yield(plain, "") || target != "" && !yield(words, target) {
 				return
 			}
 		}

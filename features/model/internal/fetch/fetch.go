@@ -76,7 +76,8 @@ func (r Request) fill(parent context.Context, part *os.File) (keep bool, err err
 	defer watchdog.Stop()
 	response, err := r.get(ctx, have)
 	if err != nil {
-		return have > 0, cmp.Or(parent.Err(), fmt.Errorf("cannot download %s (%w): check the network, or set HTTPS_PROXY or HF_ENDPOINT", filepath.Base(r.Path), err))
+		return have > 0, cmp.Or(parent.Err(),
+			fmt.Errorf("cannot download %s (%w): check the network, or set HTTPS_PROXY or HF_ENDPOINT", filepath.Base(r.Path), err))
 	}
 	defer response.Body.Close()
 	switch response.StatusCode {
@@ -87,7 +88,8 @@ func (r Request) fill(parent context.Context, part *os.File) (keep bool, err err
 	case http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound:
 		return false, fmt.Errorf("%w (HTTP %d)", ErrAbsent, response.StatusCode)
 	default:
-		return response.StatusCode >= 500 && have > 0, fmt.Errorf("the server answered %s for %s: run the command again", response.Status, filepath.Base(r.Path))
+		return response.StatusCode >= 500 && have > 0, fmt.Errorf("the server answered %s for %s: run the command again",
+			response.Status, filepath.Base(r.Path))
 	}
 	if err := part.Truncate(have); err != nil {
 		return false, err
@@ -95,12 +97,14 @@ func (r Request) fill(parent context.Context, part *os.File) (keep bool, err err
 	total := have + max(response.ContentLength, -have)
 	_, err = io.Copy(io.MultiWriter(io.NewOffsetWriter(part, have), sum, counter(func(n int) {
 		watchdog.Reset(patience)
-		if have += int64(n); r.Progress != nil {
+		have += int64(n)
+		if r.Progress != nil {
 			r.Progress(have, total)
 		}
 	})), response.Body)
 	if err != nil {
-		return true, cmp.Or(parent.Err(), fmt.Errorf("the download of %s broke off (%w): run the command again to resume it", filepath.Base(r.Path), err))
+		return true, cmp.Or(parent.Err(), fmt.Errorf("the download of %s broke off (%w): run the command again to resume it",
+			filepath.Base(r.Path), err))
 	}
 	if want := cmp.Or(r.SHA256, advertised(response)); want != "" && want != fmt.Sprintf("%x", sum.Sum(nil)) {
 		return false, fmt.Errorf("%s arrived with a wrong checksum and was discarded: run the command again", filepath.Base(r.Path))
@@ -127,7 +131,8 @@ func advertised(response *http.Response) string {
 	for response.Request.Response != nil {
 		response = response.Request.Response
 	}
-	if tag := strings.Trim(cmp.Or(response.Header.Get("X-Linked-Etag"), response.Header.Get("Etag")), `"`); len(tag) == 2*sha256.Size {
+	if tag := strings.Trim(cmp.Or(response.Header.Get("X-Linked-Etag"), response.Header.Get("Etag")),
+		`"`); len(tag) == 2*sha256.Size {
 		return tag
 	}
 	return ""

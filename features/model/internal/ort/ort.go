@@ -71,7 +71,8 @@ func load(path string) (r *Runtime, err error) {
 		return nil, fmt.Errorf("it is older than ONNX Runtime 1.%d", apiVersion)
 	}
 	r.api = (*[releaseSessionOptions + 1]uintptr)(pointer(api))
-	if err := r.call(r.api[createEnv], logOnlyFatal, uintptr(unsafe.Pointer(&[]byte("espalier\x00")[0])), uintptr(unsafe.Pointer(&r.env))); err != nil {
+	if err := r.call(r.api[createEnv], logOnlyFatal, uintptr(unsafe.Pointer(&[]byte("espalier\x00")[0])),
+		uintptr(unsafe.Pointer(&r.env))); err != nil {
 		return nil, err
 	}
 	return r, errors.Join(r.call(r.api[disableTelemetry], r.env),
@@ -149,7 +150,8 @@ func (r *Runtime) Open(path, provider string, device int) (*Session, error) {
 		}
 		return names
 	}
-	s.Inputs, s.Outputs = list(getInputCount, getInputName), list(getOutputCount, getOutputName)
+	s.Inputs = list(getInputCount, getInputName)
+	s.Outputs = list(getOutputCount, getOutputName)
 	return s, err
 }
 
@@ -161,7 +163,8 @@ func (s *Session) Run(inputs []Tensor, outputs []string) ([]Tensor, error) {
 	r := s.r
 	var pins runtime.Pinner
 	defer pins.Unpin()
-	names, values := make([]uintptr, len(inputs)+len(outputs)), make([]uintptr, len(inputs)+len(outputs))
+	names := make([]uintptr, len(inputs)+len(outputs))
+	values := make([]uintptr, len(inputs)+len(outputs))
 	defer func() {
 		for _, value := range values {
 			r.release(releaseValue, value)
@@ -171,12 +174,17 @@ func (s *Session) Run(inputs []Tensor, outputs []string) ([]Tensor, error) {
 		names[i] = s.names[name]
 	}
 	for i, t := range inputs {
-		data, size, element := unsafe.Pointer(unsafe.SliceData(t.Floats)), 4*len(t.Floats), elementFloat
+		data := unsafe.Pointer(unsafe.SliceData(t.Floats))
+		size := 4 * len(t.Floats)
+		element := elementFloat
 		if t.Ints != nil {
-			data, size, element = unsafe.Pointer(unsafe.SliceData(t.Ints)), 8*len(t.Ints), elementInt64
+			data = unsafe.Pointer(unsafe.SliceData(t.Ints))
+			size = 8 * len(t.Ints)
+			element = elementInt64
 		}
 		pins.Pin(data)
-		if err := r.call(r.api[createTensor], r.memory, uintptr(data), uintptr(size), uintptr(unsafe.Pointer(&t.Shape[0])), uintptr(len(t.Shape)), uintptr(element), uintptr(unsafe.Pointer(&values[i]))); err != nil {
+		if err := r.call(r.api[createTensor], r.memory, uintptr(data), uintptr(size), uintptr(unsafe.Pointer(&t.Shape[0])),
+			uintptr(len(t.Shape)), uintptr(element), uintptr(unsafe.Pointer(&values[i]))); err != nil {
 			return nil, err
 		}
 	}
@@ -197,12 +205,14 @@ func (r *Runtime) read(value uintptr) (t Tensor, err error) {
 		return t, err
 	}
 	defer r.release(releaseTypeAndShape, info)
-	err = errors.Join(r.call(r.api[getRank], info, uintptr(unsafe.Pointer(&rank))), r.call(r.api[getElementType], info, uintptr(unsafe.Pointer(&element))))
+	err = errors.Join(r.call(r.api[getRank], info, uintptr(unsafe.Pointer(&rank))),
+		r.call(r.api[getElementType], info, uintptr(unsafe.Pointer(&element))))
 	if err != nil || element != elementFloat || rank < 2 {
 		return t, errors.Join(errors.New("its output is not rows of float32"), err)
 	}
 	t.Shape = make([]int64, rank)
-	err = errors.Join(r.call(r.api[getDimensions], info, uintptr(unsafe.Pointer(&t.Shape[0])), rank), r.call(r.api[getTensorData], value, uintptr(unsafe.Pointer(&data))))
+	err = errors.Join(r.call(r.api[getDimensions], info, uintptr(unsafe.Pointer(&t.Shape[0])), rank),
+		r.call(r.api[getTensorData], value, uintptr(unsafe.Pointer(&data))))
 	size := int64(1)
 	for _, d := range t.Shape {
 		size *= d

@@ -41,7 +41,8 @@ var words = regexp.MustCompile(`'s|'t|'re|'ve|'m|'ll|'d|\pL+|\pN|[^\s\v\x{85}\pZ
 var letters = func() (table [256]string) {
 	spare := rune(256)
 	for b := range rune(256) {
-		if table[b] = string(b); b <= ' ' || b >= 127 && b <= 160 || b == 173 {
+		table[b] = string(b)
+		if b <= ' ' || b >= 127 && b <= 160 || b == 173 {
 			table[b] = string(spare)
 			spare++
 		}

@@ -38,7 +38,8 @@ func newSigLIP(s spec) (Tokenizer, error) {
 	for id, entry := range vocab {
 		text, _ := entry[0].(string)
 		score, _ := entry[1].(float64)
-		t.pieces[text], t.longest = piece{int64(id), score}, max(t.longest, len(text))
+		t.pieces[text] = piece{int64(id), score}
+		t.longest = max(t.longest, len(text))
 	}
 	return t, nil
 }
@@ -64,7 +65,8 @@ const unknownScore = -100
 
 // cut is Viterbi's search, from the end of a word to its start.
 func (t *siglip) cut(word string) (ids []int64) {
-	best, next := make([]float64, len(word)+1), make([]int, len(word))
+	best := make([]float64, len(word)+1)
+	next := make([]int, len(word))
 	for start := len(word) - 1; start >= 0; start-- {
 		_, size := utf8.DecodeRuneInString(word[start:])
 		best[start], next[start] = math.Inf(-1), start+size

@@ -104,7 +104,10 @@ func draw(alphabet string, n int) string {
 func generated() string {
 	const digits, lower, upper = "0123456789", "abcdefghijklmnopqrstuvwxyz", "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 	cameras := strings.Fields("DSC DSCN DSCF IMG IMGP CIMG PICT P PB PXL MVI VID GOPR DJI SAM HPIM MG img dsc")
-	alphabets := []string{digits + lower + upper, digits + lower + upper, digits + "abcdef", digits + "ABCDEF", digits + lower, digits + upper, lower + upper, lower}
+	alphabets := []string{
+		digits + lower + upper, digits + lower + upper, digits + "abcdef", digits + "ABCDEF", digits + lower,
+		digits + upper, lower + upper, lower,
+	}
 	if rng.IntN(6) == 0 {
 		return cameras[rng.IntN(len(cameras))] + draw(digits, 4+rng.IntN(4))
 	}
@@ -115,7 +118,8 @@ func generated() string {
 // descent, which is what LIBLINEAR does for an L2-SVM.
 func train(all []example) []float64 {
 	const c = 0.05
-	w, alpha := make([]float64, junk.Buckets), make([]float64, len(all))
+	w := make([]float64, junk.Buckets)
+	alpha := make([]float64, len(all))
 	for range 20 {
 		for _, i := range rng.Perm(len(all)) {
 			e, dot, squared := all[i], 0.0, 0.0
