@@ -5,9 +5,14 @@ import { binary, launch, serve } from "../webui/browser/rig.js";
 
 const index = process.argv[2];
 const folders = ["animals", "food", "plants", "transportation"].flatMap((name) => ["--include", name]);
-execFileSync(binary, ["build", "/usr/share/openclipart/png", ...folders, "--leaf-size", "40", "--index", index], { stdio: "inherit" });
+execFileSync(binary, ["build", "/usr/share/openclipart/png", ...folders, "--leaf-size", "40", "--index", index], {
+  stdio: "inherit",
+});
 const [browser, server] = await Promise.all([launch(), serve(["serve", "--index", index])]);
-for (const [name, hash, colorScheme] of [["tree", "", "light"], ["map", "#/?view=map", "dark"]]) {
+for (const [name, hash, colorScheme] of [
+  ["tree", "", "light"],
+  ["map", "#/?view=map", "dark"],
+]) {
   const page = await browser.newPage({ viewport: { width: 1280, height: 860 }, colorScheme });
   await page.goto(server.url + hash, { waitUntil: "networkidle" });
   await page.screenshot({ path: `docs/images/${name}.jpg`, quality: 85 });

@@ -11,18 +11,30 @@ import { binary, launch, serve } from "./rig.js";
 
 const markup = "<img src=x onerror=alert(1)>";
 const home = fs.mkdtempSync(path.join(os.tmpdir(), "espalier-browser-"));
-const index = path.join(home, "index"), extra = path.join(home, "extra"), drawn = path.join(home, "espalier/demo/Demo");
+const index = path.join(home, "index"),
+  extra = path.join(home, "extra"),
+  drawn = path.join(home, "espalier/demo/Demo");
 const run = (...args) => execFileSync(binary, [...args, "--index", index], { stdio: "pipe" });
 let browser, server;
 
 before(async () => {
-  [browser, server] = await Promise.all([launch(), serve(["demo", "--no-open", "--index", index, "--base-path", "/under/here"], { XDG_DATA_HOME: home })]);
-  while (!(await (await fetch(`${server.url}api/v1/info`)).json()).generation) await new Promise((done) => setTimeout(done, 200));
+  [browser, server] = await Promise.all([
+    launch(),
+    serve(["demo", "--no-open", "--index", index, "--base-path", "/under/here"], { XDG_DATA_HOME: home }),
+  ]);
+  while (!(await (await fetch(`${server.url}api/v1/info`)).json()).generation)
+    await new Promise((done) => setTimeout(done, 200));
   fs.mkdirSync(extra);
   fs.copyFileSync(path.join(drawn, "IMG_0003.jpg"), path.join(extra, `${markup}.jpg`));
   fs.writeFileSync(path.join(extra, `${markup}.txt`), `kestrel ${markup}`);
-  fs.writeFileSync(path.join(extra, "script.svg"), '<svg xmlns="http://www.w3.org/2000/svg" width="90" height="60"><rect width="40" height="40"/><script>document.documentElement.id="ran"</script></svg>');
-  fs.writeFileSync(path.join(extra, "page.html"), "<title>Field notes</title><div><p><img src=script.svg></p><p>An osprey nests here.</p></div>");
+  fs.writeFileSync(
+    path.join(extra, "script.svg"),
+    '<svg xmlns="http://www.w3.org/2000/svg" width="90" height="60"><rect width="40" height="40"/><script>document.documentElement.id="ran"</script></svg>',
+  );
+  fs.writeFileSync(
+    path.join(extra, "page.html"),
+    "<title>Field notes</title><div><p><img src=script.svg></p><p>An osprey nests here.</p></div>",
+  );
   fs.writeFileSync(path.join(extra, "empty.jpg"), "");
   while (fs.existsSync(path.join(index, "espalier.status"))) await new Promise((done) => setTimeout(done, 100));
   await new Promise((done) => setTimeout(done, 200));
@@ -38,7 +50,11 @@ after(async () => {
 // A test on a page of its own, which fails on any console error or dialog.
 function visit(name, hash, body, options = {}) {
   test(name, async () => {
-    const page = await browser.newPage({ viewport: { width: 1280, height: 700 }, permissions: ["clipboard-read", "clipboard-write"], ...options });
+    const page = await browser.newPage({
+      viewport: { width: 1280, height: 700 },
+      permissions: ["clipboard-read", "clipboard-write"],
+      ...options,
+    });
     const errors = [];
     page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
     page.on("pageerror", (error) => errors.push(error.stack));
@@ -55,12 +71,14 @@ function visit(name, hash, body, options = {}) {
   });
 }
 
-const saved = async (page, act) => fs.readFileSync(await (await Promise.all([page.waitForEvent("download"), act()]))[0].path());
+const saved = async (page, act) =>
+  fs.readFileSync(await (await Promise.all([page.waitForEvent("download"), act()]))[0].path());
 
 visit("the tree is browsed by keyboard, and Back restores the place", "", async (page) => {
   await page.keys("ArrowDown", "ArrowDown", "ArrowRight");
   await page.see(".card a:focus .peek img");
-  const place = () => page.evaluate(() => [scrollY, document.activeElement.dataset.key]), was = await place();
+  const place = () => page.evaluate(() => [scrollY, document.activeElement.dataset.key]),
+    was = await place();
   await page.keys("Enter");
   await page.see(".crumbs [aria-current]");
   await page.keys("ArrowDown", "Enter");
@@ -96,7 +114,10 @@ visit("a search suggests, marks, sorts and lights up the tree and the map", "", 
   await page.waitForURL(/sort=date/);
   await page.locator("[data-key=view-tree]").click();
   await page.see(".lit");
-  assert.equal((await page.locator(".lit").allTextContents()).reduce((sum, n) => sum + Number(n), 0), 36);
+  assert.equal(
+    (await page.locator(".lit").allTextContents()).reduce((sum, n) => sum + Number(n), 0),
+    36,
+  );
   await page.locator(".card > a").first().click();
   await page.see(".chip", "only in");
   await page.keys("m");
@@ -124,10 +145,21 @@ visit("a range and a node are selected and taken away", "#/?view=all", async (pa
   await page.see("a.shot");
   await page.keys("ArrowDown", "x", "ArrowRight", "ArrowRight", "Shift+X");
   await page.see("#selection", "3 selected");
-  await page.locator("a.shot").nth(4).click({ modifiers: ["Shift"] });
+  await page
+    .locator("a.shot")
+    .nth(4)
+    .click({ modifiers: ["Shift"] });
   await page.see("#selection", "5 selected");
-  assert.equal(String(await saved(page, () => page.keys("e", "Tab", "Enter"))).trim().split("\n").length, 5);
-  assert.equal((await saved(page, () => page.keys("Tab", "Enter"))).toString("latin1").split("PK\x01\x02").length - 1, 5);
+  assert.equal(
+    String(await saved(page, () => page.keys("e", "Tab", "Enter")))
+      .trim()
+      .split("\n").length,
+    5,
+  );
+  assert.equal(
+    (await saved(page, () => page.keys("Tab", "Enter"))).toString("latin1").split("PK\x01\x02").length - 1,
+    5,
+  );
   await page.getByRole("button", { name: "Select all" }).click();
   await page.getByRole("button", { name: "Copy paths" }).click();
   await page.see("#notice", "copied");
@@ -156,27 +188,34 @@ visit("the viewer steps, swipes, zooms and shows its place", "#/?q=flower", asyn
   await page.see(".justified .found");
 });
 
-visit("markup stays text, and an SVG runs nothing", `#/?q=${encodeURIComponent(`kestrel ${markup}`)}`, async (page, errors) => {
-  await page.see("h1", markup);
-  await page.locator("a.shot").click();
-  await page.see(".details h2", markup);
-  await page.goto(`${server.url}#/?q=osprey`);
-  await page.see("h1", "osprey");
-  await page.locator("main a.shot").click();
-  await page.see(".details", "An osprey nests here.");
-  await page.see(".details dd", "Field notes");
-  assert.deepEqual(errors, []);
-  await page.goto(await page.getByRole("link", { name: "Download" }).evaluate((a) => a.href));
-  assert.equal(await page.locator("#ran").count(), 0);
-  errors.length = 0; // the browser reports the script that it blocked
-});
+visit(
+  "markup stays text, and an SVG runs nothing",
+  `#/?q=${encodeURIComponent(`kestrel ${markup}`)}`,
+  async (page, errors) => {
+    await page.see("h1", markup);
+    await page.locator("a.shot").click();
+    await page.see(".details h2", markup);
+    await page.goto(`${server.url}#/?q=osprey`);
+    await page.see("h1", "osprey");
+    await page.locator("main a.shot").click();
+    await page.see(".details", "An osprey nests here.");
+    await page.see(".details dd", "Field notes");
+    assert.deepEqual(errors, []);
+    await page.goto(await page.getByRole("link", { name: "Download" }).evaluate((a) => a.href));
+    assert.equal(await page.locator("#ran").count(), 0);
+    errors.length = 0; // the browser reports the script that it blocked
+  },
+);
 
 visit("a dropped picture finds its like, and copies are listed", "", async (page) => {
-  await page.evaluate((bytes) => {
-    const dataTransfer = new DataTransfer();
-    dataTransfer.items.add(new File([new Uint8Array(bytes)], "dropped.jpg"));
-    dispatchEvent(new DragEvent("drop", { dataTransfer }));
-  }, [...fs.readFileSync(path.join(drawn, "IMG_0008.jpg"))]);
+  await page.evaluate(
+    (bytes) => {
+      const dataTransfer = new DataTransfer();
+      dataTransfer.items.add(new File([new Uint8Array(bytes)], "dropped.jpg"));
+      dispatchEvent(new DragEvent("drop", { dataTransfer }));
+    },
+    [...fs.readFileSync(path.join(drawn, "IMG_0008.jpg"))],
+  );
   await page.see("h1", "dropped.jpg");
   assert.match(await page.locator(".words").first().textContent(), /fish|shoal/);
   await page.getByRole("link", { name: "Copies" }).click();
@@ -195,32 +234,68 @@ visit("a grid of 70,000 keeps few elements", "", async (page) => {
 
 visit("a first screen is light", "", async (page) => {
   await page.waitForLoadState("networkidle");
-  assert.ok((await page.evaluate(() => performance.getEntriesByType("resource").reduce((sum, r) => sum + r.transferSize, 0))) < 600e3);
+  assert.ok(
+    (await page.evaluate(() => performance.getEntriesByType("resource").reduce((sum, r) => sum + r.transferSize, 0))) <
+      600e3,
+  );
 });
 
-for (const [colorScheme, width] of [["light", 1280], ["dark", 390]]) {
-  visit(`axe finds nothing serious: ${colorScheme}`, "", async (page) => {
-    await page.keys("f");
-    await page.see(".histogram");
-    await page.evaluate(axe.source);
-    const [{ id, node }] = (await (await fetch(`${server.url}api/v1/search?q=boat`)).json()).hits;
-    for (const view of ["", "?view=map", "?q=boat", "?q=jaguar&group=entity", "?q=zzzzzz", "duplicates", "skipped", `n/${node}`, `n/${node}?item=${id}`]) {
-      await page.evaluate((hash) => (location.hash = hash), `#/${view}`);
-      await page.waitForTimeout(400);
-      await page.see("main:not([aria-busy])");
-      await page.evaluate(() => Promise.allSettled(document.getAnimations().map((a) => a.finished)));
-      const { violations } = await page.evaluate(() => globalThis.axe.run());
-      assert.deepEqual(violations.filter((v) => ["serious", "critical"].includes(v.impact)).map((v) => `${view} ${v.id} ${v.nodes[0].html}`), []);
-      assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), view);
-    }
-  }, { colorScheme, viewport: { width, height: 800 } });
+for (const [colorScheme, width] of [
+  ["light", 1280],
+  ["dark", 390],
+]) {
+  visit(
+    `axe finds nothing serious: ${colorScheme}`,
+    "",
+    async (page) => {
+      await page.keys("f");
+      await page.see(".histogram");
+      await page.evaluate(axe.source);
+      const [{ id, node }] = (await (await fetch(`${server.url}api/v1/search?q=boat`)).json()).hits;
+      for (const view of [
+        "",
+        "?view=map",
+        "?q=boat",
+        "?q=jaguar&group=entity",
+        "?q=zzzzzz",
+        "duplicates",
+        "skipped",
+        `n/${node}`,
+        `n/${node}?item=${id}`,
+      ]) {
+        await page.evaluate((hash) => (location.hash = hash), `#/${view}`);
+        await page.waitForTimeout(400);
+        await page.see("main:not([aria-busy])");
+        await page.evaluate(() => Promise.allSettled(document.getAnimations().map((a) => a.finished)));
+        const { violations } = await page.evaluate(() => globalThis.axe.run());
+        assert.deepEqual(
+          violations
+            .filter((v) => ["serious", "critical"].includes(v.impact))
+            .map((v) => `${view} ${v.id} ${v.nodes[0].html}`),
+          [],
+        );
+        assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), view);
+      }
+    },
+    { colorScheme, viewport: { width, height: 800 } },
+  );
 }
 
 visit("a published site browses and searches under a sub-path", "", async (page) => {
   run("export", "--format", "site", "--preview-size", "0", "--out", path.join(home, "host/sub"));
   const types = { ".js": "text/javascript", ".css": "text/css", ".html": "text/html", ".svg": "image/svg+xml" };
-  const host = http.createServer((request, response) => fs.readFile(path.join(home, "host", request.url), (error, data) =>
-    response.writeHead(error ? 404 : 200, { "content-type": types[path.extname(request.url)] ?? "application/octet-stream" }).end(data))).listen(0, "127.0.0.1").unref();
+  const host = http
+    .createServer((request, response) =>
+      fs.readFile(path.join(home, "host", request.url), (error, data) =>
+        response
+          .writeHead(error ? 404 : 200, {
+            "content-type": types[path.extname(request.url)] ?? "application/octet-stream",
+          })
+          .end(data),
+      ),
+    )
+    .listen(0, "127.0.0.1")
+    .unref();
   await once(host, "listening");
   await page.goto(`http://127.0.0.1:${host.address().port}/sub/index.html`);
   await page.locator(".card > a").first().click();

@@ -22,7 +22,8 @@ export async function get(path, params = {}, init = {}) {
 }
 
 /** @param {URLSearchParams} params @param {Record<string, string>} more */
-export const plus = (params, more) => new URLSearchParams([...params, ...Object.entries(more).filter(([, value]) => value)]);
+export const plus = (params, more) =>
+  new URLSearchParams([...params, ...Object.entries(more).filter(([, value]) => value)]);
 
 /** @param {string} id */
 export const thumb = (id) => (live ? `api/v1/items/${id}/thumb` : `data/thumbs/${id}.jpg`);

@@ -9,13 +9,37 @@ import { clock, describe } from "./tiles.js";
 const section = (title, content) => content && h("section", {}, h("h3", {}, title), content);
 
 /** @param {string[] | undefined} words */
-const chips = (words) => !!words?.length && h("div", { class: "chips" }, words.map((word) => h("a", { class: "chip", href: `#/n/root?${new URLSearchParams({ q: phrase(word) })}` }, word)));
+const chips = (words) =>
+  !!words?.length &&
+  h(
+    "div",
+    { class: "chips" },
+    words.map((word) => h("a", { class: "chip", href: `#/n/root?${new URLSearchParams({ q: phrase(word) })}` }, word)),
+  );
 
 /** Pictures that arrive later. @param {Promise<Item[]>} coming */
 function strip(coming) {
   const element = h("div", { class: "row" });
-  coming.then((items) => fill(element, items.slice(0, 30).map((item) => h("div", { class: "tile" },
-    h("a", { class: "shot", href: current().link({ item: item.id }), "data-replace": true, title: item.source }, h("img", { src: thumb(item.id), alt: describe(item) }))))), () => element.remove());
+  coming.then(
+    (items) =>
+      fill(
+        element,
+        items
+          .slice(0, 30)
+          .map((item) =>
+            h(
+              "div",
+              { class: "tile" },
+              h(
+                "a",
+                { class: "shot", href: current().link({ item: item.id }), "data-replace": true, title: item.source },
+                h("img", { src: thumb(item.id), alt: describe(item) }),
+              ),
+            ),
+          ),
+      ),
+    () => element.remove(),
+  );
   return element;
 }
 
@@ -34,19 +58,35 @@ export function details(d, marks) {
     ...d.fields.map((field) => /** @type {[string, string]} */ ([field.name, field.value])),
     ["File", d.source],
     ["With", d.companions?.join(", ")],
-    ["Source page", d.page && /^https?:/.test(d.page) ? h("a", { href: d.page, target: "_blank", rel: "noreferrer" }, pageName) : [d.page_title, d.page].filter(Boolean).join(": ")],
+    [
+      "Source page",
+      d.page && /^https?:/.test(d.page)
+        ? h("a", { href: d.page, target: "_blank", rel: "noreferrer" }, pageName)
+        : [d.page_title, d.page].filter(Boolean).join(": "),
+    ],
   ];
   return [
     h("h2", {}, marked(d.title || d.name, marks)),
     ...[d.unavailable, d.warning].map((text) => text && h("p", { class: "warning" }, capital(text))),
     d.caption && h("p", {}, marked(d.caption, marks)),
-    h("div", { class: "controls" },
-      h("a", { class: "button", href: inTree(d), title: d.trail.map((crumb) => crumb.label).join(" › ") }, "Show in tree"),
+    h(
+      "div",
+      { class: "controls" },
+      h(
+        "a",
+        { class: "button", href: inTree(d), title: d.trail.map((crumb) => crumb.label).join(" › ") },
+        "Show in tree",
+      ),
       live && h("button", { class: "button", "data-pick": d.id, onclick: () => pickItems([d]) }, "Select"),
-      live && !d.unavailable && h("a", { class: "button", href: original(d.id), download: d.name }, "Download")),
+      live && !d.unavailable && h("a", { class: "button", href: original(d.id), download: d.name }, "Download"),
+    ),
     section("Tags", chips(d.tags)),
     section("Machine-made tags", chips(d.machine_tags)),
-    h("dl", {}, facts.filter(([, value]) => value).flatMap(([name, value]) => [h("dt", {}, name), h("dd", {}, value)])),
+    h(
+      "dl",
+      {},
+      facts.filter(([, value]) => value).flatMap(([name, value]) => [h("dt", {}, name), h("dd", {}, value)]),
+    ),
     section("Text around it", d.context && h("p", {}, marked(d.context, marks))),
     section("Concepts", chips(d.concepts)),
     section(`${d.stack} copies`, live && !!d.stack && strip(get(`items/${d.id}/stack`).then((stack) => stack.items))),

@@ -38,9 +38,15 @@ export function style(element, properties) {
 export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
 const outlines = {
-  left: "M15 5l-7 7 7 7", right: "M9 5l7 7-7 7", close: "M6 6l12 12M18 6L6 18", check: "M5 12l5 5 9-10",
-  filter: "M4 6h16M7 12h10M10 18h4", copies: "M8 8h12v12H8zM4 16V4h12", theme: "M20 14A8.500 8.500 0 1 1 10 4a7 7 0 0 0 10 10z",
-  help: "M9 9a3 3 0 1 1 4.500 2.600c-1 .6-1.500 1.200-1.500 2.400M12 18v.1", zoom: "M4 10.500a6.500 6.500 0 1 0 13 0 6.500 6.500 0 1 0-13 0M15.500 15.500L21 21M8 10.500h5M10.500 8v5",
+  left: "M15 5l-7 7 7 7",
+  right: "M9 5l7 7-7 7",
+  close: "M6 6l12 12M18 6L6 18",
+  check: "M5 12l5 5 9-10",
+  filter: "M4 6h16M7 12h10M10 18h4",
+  copies: "M8 8h12v12H8zM4 16V4h12",
+  theme: "M20 14A8.5 8.5 0 1 1 10 4a7 7 0 0 0 10 10z",
+  help: "M9 9a3 3 0 1 1 4.5 2.6c-1 .6-1.5 1.2-1.5 2.4M12 18v.1",
+  zoom: "M4 10.5a6.5 6.5 0 1 0 13 0 6.5 6.5 0 1 0-13 0M15.5 15.5L21 21M8 10.5h5M10.5 8v5",
   picture: "M4 5h16v14H4zM4 16l5-5 4 4 3-2 4 3",
 };
 
@@ -78,7 +84,10 @@ export function size(bytes) {
 export function marked(text, words) {
   if (!words?.length) return [text];
   const pattern = new RegExp(`(${words.toSorted((a, b) => b.length - a.length).join("|")})(?!\\p{Ll})`, "u");
-  return text.normalize().split(pattern).map((part, i) => (i % 2 ? h("mark", {}, part) : part));
+  return text
+    .normalize()
+    .split(pattern)
+    .map((part, i) => (i % 2 ? h("mark", {}, part) : part));
 }
 
 /** A message in place of content. @param {string} title @param {...Child} rest */

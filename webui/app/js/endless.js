@@ -19,7 +19,11 @@ export function endless(first, load, withWords) {
   const places = new Map(first.hits.map((item, i) => [item.id, i]));
   /** @type {Map<number, HTMLElement>} */
   const tiles = new Map();
-  let columns = 1, width = 0, pitch = 1, full = 0, timer = 0;
+  let columns = 1,
+    width = 0,
+    pitch = 1,
+    full = 0,
+    timer = 0;
 
   /** @type {Pictures} */
   const pictures = {
@@ -28,21 +32,30 @@ export function endless(first, load, withWords) {
     async at(index) {
       const start = index - (index % pageSize);
       if (!pages.has(start)) {
-        pages.set(start, load(start).then(({ hits }) => {
-          hits.forEach((item, i) => places.set(item.id, start + i));
-          return hits;
-        }, (error) => {
-          pages.delete(start);
-          notify(reason(error));
-          return [];
-        }));
+        pages.set(
+          start,
+          load(start).then(
+            ({ hits }) => {
+              hits.forEach((item, i) => places.set(item.id, start + i));
+              return hits;
+            },
+            (error) => {
+              pages.delete(start);
+              notify(reason(error));
+              return [];
+            },
+          ),
+        );
       }
       return (await pages.get(start))?.[index - start];
     },
     reveal(index) {
       const box = tiles.get(index)?.getBoundingClientRect();
       if (box && box.top > 0 && box.bottom < innerHeight) return;
-      scrollBy(0, element.getBoundingClientRect().top + (Math.floor(index / columns) * pitch - innerHeight / 3) / gear());
+      scrollBy(
+        0,
+        element.getBoundingClientRect().top + (Math.floor(index / columns) * pitch - innerHeight / 3) / gear(),
+      );
       draw();
     },
   };
@@ -73,7 +86,11 @@ export function endless(first, load, withWords) {
     for (let index = from; index < to; index++) {
       const cell = tiles.get(index) ?? h("div", { class: "tile" });
       const x = columns > 1 ? ((index % columns) * (element.clientWidth - width)) / (columns - 1) : 0;
-      style(cell, { width: `${width}px`, left: `${x}px`, top: `${Math.floor(index / columns) * pitch - top + scrolled}px` });
+      style(cell, {
+        width: `${width}px`,
+        left: `${x}px`,
+        top: `${Math.floor(index / columns) * pitch - top + scrolled}px`,
+      });
       if (!tiles.has(index)) {
         element.insertBefore(cell, tiles.get(Math.min(...[...tiles.keys()].filter((later) => later > index))) ?? null);
         tiles.set(index, cell);
@@ -88,12 +105,14 @@ export function endless(first, load, withWords) {
   /** @param {number} index @param {HTMLElement} cell */
   async function paint(index, cell) {
     const item = cell.firstChild ? undefined : await pictures.at(index);
-    if (item && !cell.firstChild) cell.append(...tile(item, index, pictures, withWords ? placed : undefined).childNodes);
+    if (item && !cell.firstChild)
+      cell.append(...tile(item, index, pictures, withWords ? placed : undefined).childNodes);
   }
 
   const sizes = new ResizeObserver(() => requestAnimationFrame(measure));
   return {
-    element, pictures,
+    element,
+    pictures,
     shown() {
       measure();
       sizes.observe(/** @type {Element} */ (element.parentElement));

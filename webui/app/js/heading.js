@@ -9,65 +9,168 @@ import { pickNode } from "./selection.js";
 
 /** @param {string} title @param {string} note @param {...(Node | false)} controls */
 export const titled = (title, note, ...controls) =>
-  h("div", { class: "controls" }, h("h1", {}, title, " ", h("span", { class: "soft" }, note)), h("div", { class: "controls" }, controls));
+  h(
+    "div",
+    { class: "controls" },
+    h("h1", {}, title, " ", h("span", { class: "soft" }, note)),
+    h("div", { class: "controls" }, controls),
+  );
 
 /** @param {Route} route @param {TreeNode} node @param {Info} info @param {number} total */
 export function heading(route, node, info, total) {
-  const query = route.get("q"), listing = route.view === "all";
+  const query = route.get("q"),
+    listing = route.view === "all";
   const first = node.id === "root" && !route.match.size;
-  const crumbs = h("nav", { "aria-label": "Place in the tree" }, h("ol", { class: "crumbs" }, node.path.map((crumb, i) =>
-    h("li", {}, h("a", { href: route.link({ node: crumb.id, offset: null }), "data-up": i === node.path.length - 2, "aria-current": crumb.id === node.id && "page" }, crumb.label)))));
-  const tries = h("div", { class: "chips crumbs" }, info.suggestions.length > 0 && "Try", info.suggestions.map((q) => h("a", { class: "chip", href: route.link({ q }) }, q)));
-  return h("div", { class: "heading" },
+  const crumbs = h(
+    "nav",
+    { "aria-label": "Place in the tree" },
+    h(
+      "ol",
+      { class: "crumbs" },
+      node.path.map((crumb, i) =>
+        h(
+          "li",
+          {},
+          h(
+            "a",
+            {
+              href: route.link({ node: crumb.id, offset: null }),
+              "data-up": i === node.path.length - 2,
+              "aria-current": crumb.id === node.id && "page",
+            },
+            crumb.label,
+          ),
+        ),
+      ),
+    ),
+  );
+  const tries = h(
+    "div",
+    { class: "chips crumbs" },
+    info.suggestions.length > 0 && "Try",
+    info.suggestions.map((q) => h("a", { class: "chip", href: route.link({ q }) }, q)),
+  );
+  return h(
+    "div",
+    { class: "heading" },
     first ? tries : crumbs,
-    titled(query ? `“${node.corrected || query}”` : capital(node.label), count(total, query ? "hit" : "picture"),
-      live && listing && !!query && grouping(route), live && listing && sorting(route), siblings(route, node), (live || !query) && tabs(route, node),
-      live && total > 0 && h("button", { class: "button", "data-key": "all", onclick: () => pickNode(node, node.path.slice(0, -1)) }, "Select all")),
+    titled(
+      query ? `“${node.corrected || query}”` : capital(node.label),
+      count(total, query ? "hit" : "picture"),
+      live && listing && !!query && grouping(route),
+      live && listing && sorting(route),
+      siblings(route, node),
+      (live || !query) && tabs(route, node),
+      live &&
+        total > 0 &&
+        h(
+          "button",
+          { class: "button", "data-key": "all", onclick: () => pickNode(node, node.path.slice(0, -1)) },
+          "Select all",
+        ),
+    ),
     node.corrected && h("p", { class: "soft" }, `Nothing matches “${query}” exactly.`),
-    conditions(route, node));
+    conditions(route, node),
+  );
 }
 
 /** @param {Route} route @param {TreeNode} node */
 function tabs(route, node) {
-  const views = [["tree", "Tree"], ["all", route.get("q") ? "Results" : "Grid"], ["map", "Map"]];
-  return h("nav", { class: "joined", "aria-label": "View" }, views.map(([view, name]) => {
-    // The map opens two levels up, to show where this node lies.
-    const around = view === "map" && route.view !== "map" ? { node: node.path[Math.max(0, node.path.length - 3)].id, here: node.id } : { node: route.view === "map" && route.get("here") ? route.get("here") : node.id, here: null };
-    return h("a", { class: "button", href: route.link({ ...around, view }), "data-key": `view-${view}`, "aria-current": route.view === view && "page" }, name);
-  }));
+  const views = [
+    ["tree", "Tree"],
+    ["all", route.get("q") ? "Results" : "Grid"],
+    ["map", "Map"],
+  ];
+  return h(
+    "nav",
+    { class: "joined", "aria-label": "View" },
+    views.map(([view, name]) => {
+      // The map opens two levels up, to show where this node lies.
+      const around =
+        view === "map" && route.view !== "map"
+          ? { node: node.path[Math.max(0, node.path.length - 3)].id, here: node.id }
+          : { node: route.view === "map" && route.get("here") ? route.get("here") : node.id, here: null };
+      return h(
+        "a",
+        {
+          class: "button",
+          href: route.link({ ...around, view }),
+          "data-key": `view-${view}`,
+          "aria-current": route.view === view && "page",
+        },
+        name,
+      );
+    }),
+  );
 }
 
 /** @param {Route} route @param {TreeNode} node */
 function siblings(route, node) {
   const at = node.siblings.findIndex((sibling) => sibling.id === node.id);
   /** @param {"left" | "right"} side @param {string} name @param {Crumb} [to] */
-  const step = (side, name, to) => iconButton(side, to ? `${name}: ${to.label}` : name, { href: to && route.link({ node: to.id, offset: null }), disabled: !to, "data-key": side });
-  return at >= 0 && h("div", { class: "joined" }, step("left", "Previous group", node.siblings[at - 1]), step("right", "Next group", node.siblings[at + 1]));
+  const step = (side, name, to) =>
+    iconButton(side, to ? `${name}: ${to.label}` : name, {
+      href: to && route.link({ node: to.id, offset: null }),
+      disabled: !to,
+      "data-key": side,
+    });
+  return (
+    at >= 0 &&
+    h(
+      "div",
+      { class: "joined" },
+      step("left", "Previous group", node.siblings[at - 1]),
+      step("right", "Next group", node.siblings[at + 1]),
+    )
+  );
 }
 
 /** @param {Route} route */
 function sorting(route) {
-  const orders = [["", route.get("q") ? "Best match" : "By likeness"], ["-date", "Newest first"], ["date", "Oldest first"]];
-  const menu = h("select", { "aria-label": "Order", "data-key": "sort", onchange: () => go(route.link({ sort: menu.value })) },
-    orders.map(([value, name]) => h("option", { value, selected: value === route.get("sort") }, name)));
+  const orders = [
+    ["", route.get("q") ? "Best match" : "By likeness"],
+    ["-date", "Newest first"],
+    ["date", "Oldest first"],
+  ];
+  const menu = h(
+    "select",
+    { "aria-label": "Order", "data-key": "sort", onchange: () => go(route.link({ sort: menu.value })) },
+    orders.map(([value, name]) => h("option", { value, selected: value === route.get("sort") }, name)),
+  );
   return menu;
 }
 
 /** @param {Route} route */
 function grouping(route) {
   const on = route.get("group") !== "";
-  return h("div", { class: "controls" }, on && grain(route),
-    h("button", { class: "button", "data-key": "group", "aria-pressed": String(on), onclick: () => go(route.link({ group: on ? null : "entity", offset: null })) }, "Group by entity"));
+  return h(
+    "div",
+    { class: "controls" },
+    on && grain(route),
+    h(
+      "button",
+      {
+        class: "button",
+        "data-key": "group",
+        "aria-pressed": String(on),
+        onclick: () => go(route.link({ group: on ? null : "entity", offset: null })),
+      },
+      "Group by entity",
+    ),
+  );
 }
 
 /** Each thing that narrows the view, with a way to lift it. @param {Route} route @param {TreeNode} node */
 function conditions(route, node) {
   const wheres = route.params.getAll("where");
   /** @param {string} text @param {Record<string, string | string[] | null>} without */
-  const chip = (text, without) => h("a", { class: "chip", href: route.link(without), "aria-label": `Remove ${text}` }, text, icon("close"));
+  const chip = (text, without) =>
+    h("a", { class: "chip", href: route.link(without), "aria-label": `Remove ${text}` }, text, icon("close"));
   const chips = [
     !!route.get("q") && node.id !== "root" && chip(`only in ${node.label}`, { node: "root" }),
-    ...wheres.map((where) => chip(where.replace("!=", " is not ").replace("=", ": "), { where: wheres.filter((other) => other !== where) })),
+    ...wheres.map((where) =>
+      chip(where.replace("!=", " is not ").replace("=", ": "), { where: wheres.filter((other) => other !== where) }),
+    ),
     ...["from", "to"].map((bound) => !!route.get(bound) && chip(`${bound} ${route.get(bound)}`, { [bound]: null })),
   ];
   return chips.some(Boolean) && h("div", { class: "chips" }, chips);

@@ -6,16 +6,35 @@ import { keyed } from "./route.js";
 import { clear, selecting } from "./selection.js";
 
 const help = [
-  ["/", "Search"], ["Arrows", "Move among cards and pictures"], ["Enter", "Open"], ["U", "Up a level"], ["[  ]", "Previous and next group"],
-  ["T  G  M", "Tree, grid and map"], ["F", "Filters"], ["X", "Select; with Shift, a range"], ["E", "Go to the selection's downloads"],
-  ["+  −  0", "Zoom in the viewer"], ["Esc", "Close, or clear the selection"],
-  ['"red panda"', "A phrase"], ["pand*", "Words that start so"], ["tag:cat", "In one field or column"], ["-night", "Without a word"],
+  ["/", "Search"],
+  ["Arrows", "Move among cards and pictures"],
+  ["Enter", "Open"],
+  ["U", "Up a level"],
+  ["[  ]", "Previous and next group"],
+  ["T  G  M", "Tree, grid and map"],
+  ["F", "Filters"],
+  ["X", "Select; with Shift, a range"],
+  ["E", "Go to the selection's downloads"],
+  ["+  −  0", "Zoom in the viewer"],
+  ["Esc", "Close, or clear the selection"],
+  ['"red panda"', "A phrase"],
+  ["pand*", "Words that start so"],
+  ["tag:cat", "In one field or column"],
+  ["-night", "Without a word"],
 ];
 
 export function showHelp() {
   const dialog = /** @type {HTMLDialogElement} */ (byId("help"));
-  fill(dialog, h("h2", {}, "Keys and search"), h("dl", {}, help.flatMap(([key, what]) => [h("dt", {}, key), h("dd", {}, what)])),
-    h("button", { class: "button", onclick: () => dialog.close() }, "Close")).showModal();
+  fill(
+    dialog,
+    h("h2", {}, "Keys and search"),
+    h(
+      "dl",
+      {},
+      help.flatMap(([key, what]) => [h("dt", {}, key), h("dd", {}, what)]),
+    ),
+    h("button", { class: "button", onclick: () => dialog.close() }, "Close"),
+  ).showModal();
 }
 
 const targets = "main :is(.card > a, a.shot, a.cell)";
@@ -28,7 +47,8 @@ function move(key) {
   if (key === "ArrowLeft" || key === "ArrowRight") return all[at + (key === "ArrowLeft" ? -1 : 1)]?.focus();
   const from = all[at].getBoundingClientRect();
   const costs = all.map((element) => {
-    const to = element.getBoundingClientRect(), gap = key === "ArrowDown" ? to.top - from.bottom : from.top - to.bottom;
+    const to = element.getBoundingClientRect(),
+      gap = key === "ArrowDown" ? to.top - from.bottom : from.top - to.bottom;
     return gap < -4 ? Infinity : 4 * gap + Math.abs(to.left + to.right - from.left - from.right) / 2;
   });
   if (Math.min(...costs) < Infinity) all[costs.indexOf(Math.min(...costs))].focus();
@@ -43,13 +63,24 @@ export function onKey(event) {
   if (typing || event.ctrlKey || event.metaKey || event.altKey || find("dialog[open]")) return;
   /** @type {Record<string, () => unknown>} */
   const actions = {
-    "/": () => byId("query").focus(), "?": showHelp, f: () => live && toggleFilters(),
-    u: () => find("[data-up]")?.click(), "[": () => keyed("left")?.click(), "]": () => keyed("right")?.click(),
-    t: () => keyed("view-tree")?.click(), g: () => keyed("view-all")?.click(), m: () => keyed("view-map")?.click(),
-    x: () => find(":is(.tile, .card):focus-within > .pick")?.dispatchEvent(new MouseEvent("click", { shiftKey: event.shiftKey })),
-    e: () => find("#selection button")?.focus(), escape: () => selecting() && clear(),
+    "/": () => byId("query").focus(),
+    "?": showHelp,
+    f: () => live && toggleFilters(),
+    u: () => find("[data-up]")?.click(),
+    "[": () => keyed("left")?.click(),
+    "]": () => keyed("right")?.click(),
+    t: () => keyed("view-tree")?.click(),
+    g: () => keyed("view-all")?.click(),
+    m: () => keyed("view-map")?.click(),
+    x: () =>
+      find(":is(.tile, .card):focus-within > .pick")?.dispatchEvent(
+        new MouseEvent("click", { shiftKey: event.shiftKey }),
+      ),
+    e: () => find("#selection button")?.focus(),
+    escape: () => selecting() && clear(),
   };
-  const action = event.key.startsWith("Arrow") && find(targets) ? () => move(event.key) : actions[event.key.toLowerCase()];
+  const action =
+    event.key.startsWith("Arrow") && find(targets) ? () => move(event.key) : actions[event.key.toLowerCase()];
   if (!action) return;
   event.preventDefault();
   action();

@@ -10,7 +10,12 @@ import { describe, listOf, placed, row } from "./tiles.js";
 
 /** @param {string} title @param {string} note @param {...(Node | false)} controls */
 const top = (title, note, ...controls) =>
-  h("div", { class: "heading" }, h("div", { class: "crumbs" }, h("a", { href: "#/", "data-up": true }, "‹ All pictures")), titled(title, note, ...controls));
+  h(
+    "div",
+    { class: "heading" },
+    h("div", { class: "crumbs" }, h("a", { href: "#/", "data-up": true }, "‹ All pictures")),
+    titled(title, note, ...controls),
+  );
 
 /** @type {File | undefined} */
 let dropped;
@@ -23,23 +28,37 @@ export function findLike(file) {
 
 /** @param {Route} route @returns {Promise<View>} */
 export async function similar(route) {
-  if (route.id === "file" && !dropped) return { title: "Similar", content: [top("Similar pictures", ""), state("Drop a picture on this page")] };
+  if (route.id === "file" && !dropped)
+    return { title: "Similar", content: [top("Similar pictures", ""), state("Drop a picture on this page")] };
   const limit = { limit: "100" };
   /** @type {[{hits: Item[]}, Item | undefined]} */
-  const [{ hits }, item] = route.id === "file"
-    ? [await get("similar", limit, { method: "POST", body: dropped }), undefined]
-    : await Promise.all([get(`items/${route.id}/similar`, limit), get(`items/${route.id}`)]);
-  const items = item ? [item, ...hits] : hits, pictures = listOf(items);
+  const [{ hits }, item] =
+    route.id === "file"
+      ? [await get("similar", limit, { method: "POST", body: dropped }), undefined]
+      : await Promise.all([get(`items/${route.id}/similar`, limit), get(`items/${route.id}`)]);
+  const items = item ? [item, ...hits] : hits,
+    pictures = listOf(items);
   const all = h("button", { class: "button", onclick: () => pickItems(items) }, "Select all");
-  return { title: "Similar", pictures, content: [top(`Like ${item ? describe(item).slice(0, 80) : dropped?.name}`, "nearest first", all), row(items, pictures, placed)] };
+  return {
+    title: "Similar",
+    pictures,
+    content: [
+      top(`Like ${item ? describe(item).slice(0, 80) : dropped?.name}`, "nearest first", all),
+      row(items, pictures, placed),
+    ],
+  };
 }
 
 /** @param {Route} route @param {number} step @param {number} total */
 function pager(route, step, total) {
   const offset = Number(route.get("offset"));
-  return h("div", { class: "controls" },
-    offset > 0 && h("a", { class: "button", href: route.link({ offset: String(Math.max(0, offset - step)) }) }, "Previous"),
-    offset + step < total && h("a", { class: "button", href: route.link({ offset: String(offset + step) }) }, "Next"));
+  return h(
+    "div",
+    { class: "controls" },
+    offset > 0 &&
+      h("a", { class: "button", href: route.link({ offset: String(Math.max(0, offset - step)) }) }, "Previous"),
+    offset + step < total && h("a", { class: "button", href: route.link({ offset: String(offset + step) }) }, "Next"),
+  );
 }
 
 /** @param {Route} route @returns {Promise<View>} */
@@ -48,14 +67,36 @@ export async function duplicates(route) {
   const { total, stacks } = await get("duplicates", { offset: route.get("offset"), limit: "50" });
   const pictures = listOf(stacks.flatMap((stack) => stack.items.slice(0, 40)));
   /** @param {Item} item */
-  const words = (item) => [h("span", { class: "line", title: item.source }, item.source.split(/[\\/]/).slice(-2).join("/")), h("span", { class: "soft" }, `${item.width} × ${item.height}`)];
-  const spare = h("button", { class: "button", onclick: () => pickItems(stacks.flatMap((stack) => stack.items.slice(1))) }, "Select all but the best on this page");
+  const words = (item) => [
+    h("span", { class: "line", title: item.source }, item.source.split(/[\\/]/).slice(-2).join("/")),
+    h("span", { class: "soft" }, `${item.width} × ${item.height}`),
+  ];
+  const spare = h(
+    "button",
+    { class: "button", onclick: () => pickItems(stacks.flatMap((stack) => stack.items.slice(1))) },
+    "Select all but the best on this page",
+  );
   return {
-    title: "Copies", pictures,
+    title: "Copies",
+    pictures,
     content: [
       top("Copies", count(total, "stack"), total > 0 && spare),
-      h("div", { class: "stacks" }, stacks.map((stack) => h("section", { class: "group" },
-        h("div", { class: "controls" }, h("h2", {}, `${count(stack.count)} ${stack.exact ? "exact" : "near"} copies`)), row(stack.items.slice(0, 40), pictures, words)))),
+      h(
+        "div",
+        { class: "stacks" },
+        stacks.map((stack) =>
+          h(
+            "section",
+            { class: "group" },
+            h(
+              "div",
+              { class: "controls" },
+              h("h2", {}, `${count(stack.count)} ${stack.exact ? "exact" : "near"} copies`),
+            ),
+            row(stack.items.slice(0, 40), pictures, words),
+          ),
+        ),
+      ),
       total === 0 ? state("No copies", h("p", {}, "Every picture is here only once.")) : pager(route, 50, total),
     ],
   };
@@ -65,6 +106,18 @@ export async function duplicates(route) {
 export async function skipped(route, info) {
   /** @type {{source: string, reason: string}[]} */
   const skips = await get("skipped", { offset: route.get("offset"), limit: "200" });
-  const table = h("table", {}, h("tr", {}, h("th", {}, "File"), h("th", {}, "Why")), skips.map((skip) => h("tr", {}, h("td", {}, skip.source), h("td", {}, skip.reason))));
-  return { title: "Skipped", content: [top("Skipped", count(info.skipped ?? 0, "file")), skips.length ? table : state("Nothing was skipped"), pager(route, 200, info.skipped ?? 0)] };
+  const table = h(
+    "table",
+    {},
+    h("tr", {}, h("th", {}, "File"), h("th", {}, "Why")),
+    skips.map((skip) => h("tr", {}, h("td", {}, skip.source), h("td", {}, skip.reason))),
+  );
+  return {
+    title: "Skipped",
+    content: [
+      top("Skipped", count(info.skipped ?? 0, "file")),
+      skips.length ? table : state("Nothing was skipped"),
+      pager(route, 200, info.skipped ?? 0),
+    ],
+  };
 }

@@ -19,7 +19,9 @@ const main = byId("view");
 let info;
 /** @type {View | undefined} */
 let view;
-let shownAddress = "", shownNode = "", turn = 0;
+let shownAddress = "",
+  shownNode = "",
+  turn = 0;
 
 /** @param {import("./route.js").Route} route @returns {Promise<View>} */
 async function make(route) {
@@ -30,12 +32,23 @@ async function make(route) {
     return info.generation ? await views[route.kind](route, info) : building(info);
   } catch (error) {
     const again = h("button", { class: "button", onclick: () => render(true) }, "Try again");
-    return { title: "Error", content: [state("This cannot be shown", h("p", { role: "alert" }, reason(error)), h("div", { class: "controls" }, again, h("a", { class: "button", href: "#/" }, "All pictures")))] };
+    return {
+      title: "Error",
+      content: [
+        state(
+          "This cannot be shown",
+          h("p", { role: "alert" }, reason(error)),
+          h("div", { class: "controls" }, again, h("a", { class: "button", href: "#/" }, "All pictures")),
+        ),
+      ],
+    };
   }
 }
 
 async function render(again = false) {
-  const route = current(), address = route.link({ at: route.get("at") }), mine = ++turn;
+  const route = current(),
+    address = route.link({ at: route.get("at") }),
+    mine = ++turn;
   showQuery(route.get("q"));
   // Opening and closing the viewer leaves the view beneath it alone.
   const underViewer = route.get("item") && route.link() === shownAddress.replace(/[?&]at=\w+/, "");
@@ -55,7 +68,9 @@ async function render(again = false) {
 function swap(next, route, inPlace) {
   const inMain = main.contains(document.activeElement) || document.activeElement === document.body;
   const saved = inPlace ? { scroll: scrollY, focus: focusKey() } : (history.state ?? {});
-  const held = focusKey(), from = keyed(route.id)?.getBoundingClientRect(), left = shownNode;
+  const held = focusKey(),
+    from = keyed(route.id)?.getBoundingClientRect(),
+    left = shownNode;
   view?.close?.();
   [view, shownNode] = [next, route.id];
   forgetAnchor();
@@ -65,14 +80,22 @@ function swap(next, route, inPlace) {
   scrollTo(0, saved.scroll ?? 0);
   dispatchEvent(new Event("scroll"));
   // A level grows out of the card that opened it, and shrinks back on the way up.
-  const body = main.children[1], origin = from ?? keyed(left)?.getBoundingClientRect();
+  const body = main.children[1],
+    origin = from ?? keyed(left)?.getBoundingClientRect();
   if (origin && left !== route.id && body instanceof HTMLElement) {
     const box = body.getBoundingClientRect();
-    style(body, { "--from": from ? 0.94 : 1.04, "transform-origin": `${origin.x + origin.width / 2 - box.x}px ${origin.y + origin.height / 2 - box.y}px` });
+    style(body, {
+      "--from": from ? 0.94 : 1.04,
+      "transform-origin": `${origin.x + origin.width / 2 - box.x}px ${origin.y + origin.height / 2 - box.y}px`,
+    });
     body.classList.add("arriving");
   }
   const wanted = [saved.focus, route.get("at"), left !== route.id && left, held].filter(Boolean);
-  const place = () => wanted.map(keyed).find(Boolean)?.focus({ preventScroll: saved.scroll !== undefined });
+  const place = () =>
+    wanted
+      .map(keyed)
+      .find(Boolean)
+      ?.focus({ preventScroll: saved.scroll !== undefined });
   if (!inMain || route.get("item") || !left) return void (route.get("at") && place());
   main.focus({ preventScroll: true });
   place();
@@ -87,7 +110,8 @@ async function watch() {
   const was = info?.generation;
   if (latest && (latest.generation !== was || !was)) {
     info = latest;
-    if (was) notify("The collection has changed. ", h("button", { class: "button", onclick: () => render(true) }, "Show it"));
+    if (was)
+      notify("The collection has changed. ", h("button", { class: "button", onclick: () => render(true) }, "Show it"));
     else await render(true);
   }
   setTimeout(watch, info?.generation ? 15000 : 700);

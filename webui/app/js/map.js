@@ -13,17 +13,30 @@ import { count, fill, h } from "./dom.js";
 function layout(cards, box) {
   if (cards.length < 2) return cards.map((card) => [card, box]);
   const total = cards.reduce((sum, card) => sum + card.hits, 0);
-  let cut = 1, weight = cards[0].hits;
+  let cut = 1,
+    weight = cards[0].hits;
   while (cut < cards.length - 1 && weight + cards[cut].hits / 2 < total / 2) weight += cards[cut++].hits;
   const share = weight / total;
-  const [first, second] = box.w > box.h * 1.2
-    ? [{ ...box, w: box.w * share }, { ...box, x: box.x + box.w * share, w: box.w * (1 - share) }]
-    : [{ ...box, h: box.h * share }, { ...box, y: box.y + box.h * share, h: box.h * (1 - share) }];
+  const [first, second] =
+    box.w > box.h * 1.2
+      ? [
+          { ...box, w: box.w * share },
+          { ...box, x: box.x + box.w * share, w: box.w * (1 - share) },
+        ]
+      : [
+          { ...box, h: box.h * share },
+          { ...box, y: box.y + box.h * share, h: box.h * (1 - share) },
+        ];
   return [...layout(cards.slice(0, cut), first), ...layout(cards.slice(cut), second)];
 }
 
 /** @param {Box} box @param {Box} whole */
-const placed = (box, whole) => ({ left: `${(100 * box.x) / whole.w}%`, top: `${(100 * box.y) / whole.h}%`, width: `${(100 * box.w) / whole.w}%`, height: `${(100 * box.h) / whole.h}%` });
+const placed = (box, whole) => ({
+  left: `${(100 * box.x) / whole.w}%`,
+  top: `${(100 * box.y) / whole.h}%`,
+  width: `${(100 * box.w) / whole.w}%`,
+  height: `${(100 * box.h) / whole.h}%`,
+});
 
 /**
  * @param {import("./route.js").Route} route
@@ -42,20 +55,39 @@ export function map(route, top, here) {
     const columns = Math.min(3, Math.max(1, Math.round(box.w / 85)), card.covers.length);
     const rows = Math.max(1, Math.min(3, Math.round(box.h / 70), Math.floor(card.covers.length / columns)));
     const label = `${card.label} (${count(card.hits)})`;
-    return h("a", {
-      class: `cell ${card.id === here ? "here" : ""}`, href: link(card), "data-key": card.id, "aria-label": label, title: label,
-      style: { ...placed(box, whole), "grid-template-columns": `repeat(${columns}, minmax(0, 1fr))` },
-    }, card.covers.slice(0, columns * rows).map((id) => picture(box.w / columns > 130 ? thumb(id) : cover(id))), h("b", { class: "line" }, card.label));
+    return h(
+      "a",
+      {
+        class: `cell ${card.id === here ? "here" : ""}`,
+        href: link(card),
+        "data-key": card.id,
+        "aria-label": label,
+        title: label,
+        style: { ...placed(box, whole), "grid-template-columns": `repeat(${columns}, minmax(0, 1fr))` },
+      },
+      card.covers.slice(0, columns * rows).map((id) => picture(box.w / columns > 130 ? thumb(id) : cover(id))),
+      h("b", { class: "line" }, card.label),
+    );
   }
 
   function shown() {
     const whole = { x: 0, y: 0, w: element.clientWidth, h: element.clientHeight };
-    fill(element, layout(lit(top.children), whole).map(([card, box]) => {
-      const inner = { x: 0, y: 0, w: box.w, h: Math.max(1, box.h - 26) };
-      return h("div", { class: `region ${card.id === here ? "here" : ""}`, style: placed(box, whole) },
-        h("a", { class: "line", href: link(card) }, `${card.label} · ${count(card.hits)}`),
-        h("div", {}, layout(card.groups ? lit(card.children) : [card], inner).map(([child, part]) => cell(child, part, inner))));
-    }));
+    fill(
+      element,
+      layout(lit(top.children), whole).map(([card, box]) => {
+        const inner = { x: 0, y: 0, w: box.w, h: Math.max(1, box.h - 26) };
+        return h(
+          "div",
+          { class: `region ${card.id === here ? "here" : ""}`, style: placed(box, whole) },
+          h("a", { class: "line", href: link(card) }, `${card.label} · ${count(card.hits)}`),
+          h(
+            "div",
+            {},
+            layout(card.groups ? lit(card.children) : [card], inner).map(([child, part]) => cell(child, part, inner)),
+          ),
+        );
+      }),
+    );
   }
   return { element, shown };
 }

@@ -22,7 +22,9 @@ export class Route {
 
   /** The parameters that decide which pictures match. */
   get match() {
-    return new URLSearchParams([...this.params].filter(([name]) => ["q", "where", "from", "to", "mode"].includes(name)));
+    return new URLSearchParams(
+      [...this.params].filter(([name]) => ["q", "where", "from", "to", "mode"].includes(name)),
+    );
   }
 
   /**

@@ -8,7 +8,8 @@ const list = byId("suggestions");
 /** @typedef {{text: string, note: string, query: string, node: string}} Offer */
 /** @type {Offer[]} */
 let offers = [];
-let chosen = -1, turn = 0;
+let chosen = -1,
+  turn = 0;
 
 /** A new search looks everywhere; a changed one stays where it is. */
 function scope() {
@@ -35,21 +36,44 @@ function show(next, at = -1) {
   list.hidden = offers.length === 0;
   input.setAttribute("aria-expanded", String(!list.hidden));
   input.setAttribute("aria-activedescendant", chosen < 0 ? "" : `offer-${chosen}`);
-  fill(list, offers.map((offer, i) => h("li", {
-    id: `offer-${i}`, role: "option", "aria-selected": String(i === chosen),
-    onmousedown: (/** @type {Event} */ event) => {
-      event.preventDefault();
-      search(offer.query, offer.node);
-    },
-  }, h("span", { class: "line" }, offer.text), h("span", { class: "soft line" }, offer.note))));
+  fill(
+    list,
+    offers.map((offer, i) =>
+      h(
+        "li",
+        {
+          id: `offer-${i}`,
+          role: "option",
+          "aria-selected": String(i === chosen),
+          onmousedown: (/** @type {Event} */ event) => {
+            event.preventDefault();
+            search(offer.query, offer.node);
+          },
+        },
+        h("span", { class: "line" }, offer.text),
+        h("span", { class: "soft line" }, offer.note),
+      ),
+    ),
+  );
 }
 
 async function suggest() {
-  const mine = ++turn, query = input.value, route = current();
+  const mine = ++turn,
+    query = input.value,
+    route = current();
   /** @type {{suggestions: Count[]}} */
-  const { suggestions } = query.trim() ? await get("suggest", { q: query }).catch(() => ({ suggestions: [] })) : { suggestions: [] };
-  const branch = live && query.trim() && route.kind === "n" && route.id !== "root" ? [{ text: query, note: "in this branch", query, node: route.id }] : [];
-  if (mine === turn) show([...branch, ...suggestions.map(({ value, count: n }) => ({ text: value, note: count(n), query: value, node: scope() }))]);
+  const { suggestions } = query.trim()
+    ? await get("suggest", { q: query }).catch(() => ({ suggestions: [] }))
+    : { suggestions: [] };
+  const branch =
+    live && query.trim() && route.kind === "n" && route.id !== "root"
+      ? [{ text: query, note: "in this branch", query, node: route.id }]
+      : [];
+  if (mine === turn)
+    show([
+      ...branch,
+      ...suggestions.map(({ value, count: n }) => ({ text: value, note: count(n), query: value, node: scope() })),
+    ]);
 }
 
 export function startSearchBox() {

@@ -13,7 +13,21 @@ let anchor = -1;
 /** @param {string} key @param {string} label @param {(event: MouseEvent) => void} onclick */
 export function pickButton(key, label, onclick) {
   const pressed = String(ids.has(key) || nodes.has(key));
-  return live && h("button", { class: "pick", tabindex: -1, "data-pick": key, "aria-label": `Select ${label}`, "aria-pressed": pressed, onclick }, icon("check"));
+  return (
+    live &&
+    h(
+      "button",
+      {
+        class: "pick",
+        tabindex: -1,
+        "data-pick": key,
+        "aria-label": `Select ${label}`,
+        "aria-pressed": pressed,
+        onclick,
+      },
+      icon("check"),
+    )
+  );
 }
 
 /** @param {Item[]} items @param {boolean} on */
@@ -30,8 +44,13 @@ export async function pickAt(pictures, index, range) {
   const from = range && anchor >= 0 ? anchor : index;
   anchor = index;
   if (Math.abs(index - from) > 20000) return notify("That range is too long: select whole groups.");
-  const items = await Promise.all(Array.from({ length: Math.abs(index - from) + 1 }, (_, i) => pictures.at(Math.min(from, index) + i)));
-  pickItems(items.filter((item) => item !== undefined), range || undefined);
+  const items = await Promise.all(
+    Array.from({ length: Math.abs(index - from) + 1 }, (_, i) => pictures.at(Math.min(from, index) + i)),
+  );
+  pickItems(
+    items.filter((item) => item !== undefined),
+    range || undefined,
+  );
 }
 
 /** @param {Card} card @param {Crumb[]} above */
@@ -55,7 +74,13 @@ export function clear() {
 }
 
 /** @param {string} format */
-const form = (format) => new URLSearchParams([...match, ["format", format], ["ids", [...ids.keys()].join()], ["nodes", [...nodes.keys()].join()]]);
+const form = (format) =>
+  new URLSearchParams([
+    ...match,
+    ["format", format],
+    ["ids", [...ids.keys()].join()],
+    ["nodes", [...nodes.keys()].join()],
+  ]);
 
 /** A form, so that the browser streams the download to disk. @param {string} format */
 function download(format) {
@@ -80,7 +105,9 @@ async function copyPaths() {
 function show() {
   /** @param {string[]} above */
   const alone = (above) => !above.some((id) => nodes.has(id));
-  const total = [...ids.values()].filter(alone).length + [...nodes.values()].reduce((sum, node) => sum + (alone(node.above) ? node.hits : 0), 0);
+  const total =
+    [...ids.values()].filter(alone).length +
+    [...nodes.values()].reduce((sum, node) => sum + (alone(node.above) ? node.hits : 0), 0);
   const bar = byId("selection");
   bar.hidden = !selecting();
   document.body.classList.toggle("selecting", selecting());
@@ -88,9 +115,19 @@ function show() {
     const key = button.getAttribute("data-pick") ?? "";
     button.setAttribute("aria-pressed", String(ids.has(key) || nodes.has(key)));
   }
-  fill(bar, h("div", { class: "controls" },
-    h("strong", { role: "status" }, `${count(total)} selected`),
-    [["csv", "CSV"], ["jsonl", "JSON Lines"], ["zip", "Zip of originals"]].map(([format, name]) => h("button", { class: "button", onclick: () => download(format) }, name)),
-    h("button", { class: "button", onclick: copyPaths }, "Copy paths"),
-    iconButton("close", "Clear the selection", { class: "quiet", onclick: clear })));
+  fill(
+    bar,
+    h(
+      "div",
+      { class: "controls" },
+      h("strong", { role: "status" }, `${count(total)} selected`),
+      [
+        ["csv", "CSV"],
+        ["jsonl", "JSON Lines"],
+        ["zip", "Zip of originals"],
+      ].map(([format, name]) => h("button", { class: "button", onclick: () => download(format) }, name)),
+      h("button", { class: "button", onclick: copyPaths }, "Copy paths"),
+      iconButton("close", "Clear the selection", { class: "quiet", onclick: clear }),
+    ),
+  );
 }

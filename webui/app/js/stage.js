@@ -7,14 +7,22 @@ export function makeStage(onSwipe) {
   const frame = h("div", { class: "frame" }, layer);
   /** @type {Map<number, PointerEvent>} */
   const down = new Map();
-  let scale = 1, x = 0, y = 0, travelled = 0, startX = 0;
+  let scale = 1,
+    x = 0,
+    y = 0,
+    travelled = 0,
+    startX = 0;
 
   /** Zooms about a point of the screen, or the middle. @param {number} next @param {{clientX: number, clientY: number}} [point] */
   function zoom(next, point) {
-    const box = frame.getBoundingClientRect(), ratio = Math.min(24, Math.max(1, next)) / scale;
-    const [px, py] = point ? [point.clientX - box.left - box.width / 2, point.clientY - box.top - box.height / 2] : [0, 0];
+    const box = frame.getBoundingClientRect(),
+      ratio = Math.min(24, Math.max(1, next)) / scale;
+    const [px, py] = point
+      ? [point.clientX - box.left - box.width / 2, point.clientY - box.top - box.height / 2]
+      : [0, 0];
     /** @param {number} offset @param {number} length */
-    const within = (offset, length) => Math.max(-1, Math.min(1, offset / (((scale - 1) * length) / 2 || 1))) * (((scale - 1) * length) / 2);
+    const within = (offset, length) =>
+      Math.max(-1, Math.min(1, offset / (((scale - 1) * length) / 2 || 1))) * (((scale - 1) * length) / 2);
     scale *= ratio;
     x = within(px + (x - px) * ratio, box.width);
     y = within(py + (y - py) * ratio, box.height);
@@ -32,7 +40,8 @@ export function makeStage(onSwipe) {
     layer.setPointerCapture(event.pointerId);
   });
   layer.addEventListener("pointermove", (event) => {
-    const last = down.get(event.pointerId), other = [...down.values()].find((p) => p.pointerId !== event.pointerId);
+    const last = down.get(event.pointerId),
+      other = [...down.values()].find((p) => p.pointerId !== event.pointerId);
     if (!last) return;
     down.set(event.pointerId, event);
     travelled += apart(event, last);
@@ -45,13 +54,18 @@ export function makeStage(onSwipe) {
     else if (scale === 1 && Math.abs(event.clientX - startX) > 60) onSwipe(event.clientX < startX ? 1 : -1);
   });
   layer.addEventListener("pointercancel", (event) => down.delete(event.pointerId));
-  layer.addEventListener("wheel", (event) => {
-    event.preventDefault();
-    zoom(scale * Math.exp(-event.deltaY / 400), event);
-  }, { passive: false });
+  layer.addEventListener(
+    "wheel",
+    (event) => {
+      event.preventDefault();
+      zoom(scale * Math.exp(-event.deltaY / 400), event);
+    },
+    { passive: false },
+  );
 
   return {
-    frame, layer,
+    frame,
+    layer,
     /** @param {number} factor 0 shows the whole picture */
     zoomBy: (factor) => zoom(scale * factor),
     toggleZoom: () => zoom(scale > 1 ? 1 : 3),

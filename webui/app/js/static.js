@@ -6,11 +6,14 @@ const files = new Map();
 /** @param {string} name */
 function file(name) {
   if (!files.has(name)) {
-    files.set(name, fetch(`data/${name}.json`).then((response) => {
-      if (response.ok) return response.json();
-      files.delete(name);
-      throw new Error("This page is not part of the site.");
-    }));
+    files.set(
+      name,
+      fetch(`data/${name}.json`).then((response) => {
+        if (response.ok) return response.json();
+        files.delete(name);
+        throw new Error("This page is not part of the site.");
+      }),
+    );
   }
   return /** @type {Promise<any>} */ (files.get(name));
 }
@@ -23,9 +26,13 @@ function words(text) {
 
 /** Returns the words that start with a prefix, and their pictures. @param {string} prefix @returns {Promise<[string, string[]][]>} */
 async function starting(prefix) {
-  const name = [...new TextEncoder().encode(prefix).slice(0, 2)].map((byte) => byte.toString(16).padStart(2, "0")).join("");
+  const name = [...new TextEncoder().encode(prefix).slice(0, 2)]
+    .map((byte) => byte.toString(16).padStart(2, "0"))
+    .join("");
   if (!(await file("info")).words?.includes(name)) return [];
-  return Object.entries(/** @type {Record<string, string[]>} */ (await file(`words/${name}`))).filter(([word]) => word.startsWith(prefix));
+  return Object.entries(/** @type {Record<string, string[]>} */ (await file(`words/${name}`))).filter(([word]) =>
+    word.startsWith(prefix),
+  );
 }
 
 /** @param {string} word */
@@ -38,9 +45,18 @@ async function matches(query) {
   const parts = query.split(/\s+/).toSorted((a, b) => Number(a.startsWith("-")) - Number(b.startsWith("-")));
   for (const part of parts) {
     for (const word of words(part.replace(/^-?\w+:/, ""))) {
-      const forms = (await starting(stem(word))).filter(([form]) => part.endsWith("*") || form === word || stem(form) === stem(word) || stem(form) === word || form === stem(word));
+      const forms = (await starting(stem(word))).filter(
+        ([form]) =>
+          part.endsWith("*") ||
+          form === word ||
+          stem(form) === stem(word) ||
+          stem(form) === word ||
+          form === stem(word),
+      );
       const found = new Set(forms.flatMap(([, list]) => list));
-      ids = part.startsWith("-") ? ids?.filter((id) => !found.has(id)) : (ids ?? [...found]).filter((id) => found.has(id));
+      ids = part.startsWith("-")
+        ? ids?.filter((id) => !found.has(id))
+        : (ids ?? [...found]).filter((id) => found.has(id));
     }
   }
   return ids ?? [];
@@ -69,9 +85,13 @@ export async function answer(path, params) {
     return { suggestions: all.sort((a, b) => b.count - a.count).slice(0, 8) };
   }
   if (path !== "search") return file(path);
-  const from = Number(params.get("offset")), to = from + Number(params.get("limit")), id = params.get("in") ?? "root";
+  const from = Number(params.get("offset")),
+    to = from + Number(params.get("limit")),
+    id = params.get("in") ?? "root";
   if (!query) return { total: (await file(`nodes/${id}`)).count, hits: await range(id, from, to), groups: [] };
   const ids = await matches(query);
-  const hits = await Promise.all(ids.slice(from, to).map(async (hit) => ({ ...(await file(`items/${hit}`)), marks: words(query) })));
+  const hits = await Promise.all(
+    ids.slice(from, to).map(async (hit) => ({ ...(await file(`items/${hit}`)), marks: words(query) })),
+  );
   return { total: ids.length, hits, groups: [] };
 }

@@ -5,7 +5,11 @@ import { current, inTree } from "./route.js";
 import { pickAt, pickButton, selecting } from "./selection.js";
 
 /** @param {Item[]} items @returns {Pictures} */
-export const listOf = (items) => ({ length: items.length, at: async (i) => items[i], indexOf: (id) => items.findIndex((item) => item.id === id) });
+export const listOf = (items) => ({
+  length: items.length,
+  at: async (i) => items[i],
+  indexOf: (id) => items.findIndex((item) => item.id === id),
+});
 
 /** The text that says most of a picture, or that shows why it is a hit. @param {Item} item */
 export function describe(item) {
@@ -35,18 +39,48 @@ export function tile(item, index, pictures, words) {
     pickAt(pictures, index, event.shiftKey);
   };
   const shape = item.width / item.height;
-  const note = item.stack ? `${item.stack} copies` : item.kind === "video" ? `▶ ${clock(item.time ?? 0)}` : item.kind === "page" && `p. ${(item.frame ?? 0) + 1}`;
-  return h("div", { class: `tile ${current().get("at") === item.id ? "found" : ""}`, style: { "--shape": Math.min(3, Math.max(0.4, shape)) } },
-    h("a", {
-      class: `shot ${shape < 1.1 || shape > 2 ? "whole" : ""}`, href: current().link({ item: item.id }), "data-key": item.id, "data-index": index, title: describe(item),
-      onclick: (/** @type {MouseEvent} */ event) => (event.shiftKey || (selecting() && event.detail > 0)) && pick(event),
-    }, h("img", { src: thumb(item.id), alt: describe(item), loading: "lazy", decoding: "async" }), note && h("span", { class: "badge" }, note)),
+  const note = item.stack
+    ? `${item.stack} copies`
+    : item.kind === "video"
+      ? `▶ ${clock(item.time ?? 0)}`
+      : item.kind === "page" && `p. ${(item.frame ?? 0) + 1}`;
+  return h(
+    "div",
+    {
+      class: `tile ${current().get("at") === item.id ? "found" : ""}`,
+      style: { "--shape": Math.min(3, Math.max(0.4, shape)) },
+    },
+    h(
+      "a",
+      {
+        class: `shot ${shape < 1.1 || shape > 2 ? "whole" : ""}`,
+        href: current().link({ item: item.id }),
+        "data-key": item.id,
+        "data-index": index,
+        title: describe(item),
+        onclick: (/** @type {MouseEvent} */ event) =>
+          (event.shiftKey || (selecting() && event.detail > 0)) && pick(event),
+      },
+      h("img", { src: thumb(item.id), alt: describe(item), loading: "lazy", decoding: "async" }),
+      note && h("span", { class: "badge" }, note),
+    ),
     pickButton(item.id, item.name, pick),
-    words && h("div", { class: "words" }, words(item)));
+    words && h("div", { class: "words" }, words(item)),
+  );
 }
 
 /** Rows of equal height in which every picture keeps its shape. @param {Item[]} items @param {Pictures} pictures */
-export const justified = (items, pictures) => h("div", { class: "justified" }, items.map((item, i) => tile(item, i, pictures)));
+export const justified = (items, pictures) =>
+  h(
+    "div",
+    { class: "justified" },
+    items.map((item, i) => tile(item, i, pictures)),
+  );
 
 /** Equal cells. @param {Item[]} items @param {Pictures} pictures @param {(item: Item) => Node[]} [words] */
-export const row = (items, pictures, words) => h("div", { class: "row" }, items.map((item) => tile(item, pictures.indexOf(item.id), pictures, words)));
+export const row = (items, pictures, words) =>
+  h(
+    "div",
+    { class: "row" },
+    items.map((item) => tile(item, pictures.indexOf(item.id), pictures, words)),
+  );

@@ -14,15 +14,33 @@ function switchTheme() {
 
 export function startToolbar() {
   root.dataset.theme = localStorage.getItem("theme") ?? "";
-  const chooser = h("input", { type: "file", hidden: true, onchange: () => chooser.files?.[0] && findLike(chooser.files[0]) });
-  fill(byId("tools"),
+  const chooser = h("input", {
+    type: "file",
+    hidden: true,
+    onchange: () => chooser.files?.[0] && findLike(chooser.files[0]),
+  });
+  fill(
+    byId("tools"),
     live && [
-      h("button", { id: "filters-button", class: "button quiet", "aria-label": "Filters", "aria-pressed": "false", onclick: toggleFilters }, icon("filter"), h("span", { class: "wide" }, "Filters")),
-      iconButton("picture", "Search by a picture", { class: "quiet", onclick: () => chooser.click() }), chooser,
+      h(
+        "button",
+        {
+          id: "filters-button",
+          class: "button quiet",
+          "aria-label": "Filters",
+          "aria-pressed": "false",
+          onclick: toggleFilters,
+        },
+        icon("filter"),
+        h("span", { class: "wide" }, "Filters"),
+      ),
+      iconButton("picture", "Search by a picture", { class: "quiet", onclick: () => chooser.click() }),
+      chooser,
       iconButton("copies", "Copies", { class: "quiet", href: "#/duplicates" }),
     ],
     iconButton("theme", "Light or dark", { class: "quiet", onclick: switchTheme }),
-    h("span", { class: "wide" }, iconButton("help", "Keys and search", { class: "quiet", onclick: showHelp })));
+    h("span", { class: "wide" }, iconButton("help", "Keys and search", { class: "quiet", onclick: showHelp })),
+  );
   if (!live) return;
   addEventListener("dragover", (event) => {
     if (!event.dataTransfer?.types.includes("Files")) return;

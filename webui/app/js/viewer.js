@@ -13,17 +13,25 @@ const previous = iconButton("left", "Previous picture", { class: "previous", onc
 const next = iconButton("right", "Next picture", { class: "next", onclick: () => step(1) });
 /** @type {Pictures | undefined} */
 let pictures;
-let shownId = "", index = -1;
+let shownId = "",
+  index = -1;
 
-stage.frame.append(iconButton("close", "Close", { class: "close", onclick: leave }), iconButton("zoom", "Zoom", { class: "zoom", onclick: stage.toggleZoom }), previous, next);
+stage.frame.append(
+  iconButton("close", "Close", { class: "close", onclick: leave }),
+  iconButton("zoom", "Zoom", { class: "zoom", onclick: stage.toggleZoom }),
+  previous,
+  next,
+);
 fill(dialog, stage.frame, panel);
 dialog.addEventListener("cancel", (event) => {
   event.preventDefault();
   leave();
 });
 addEventListener("keydown", (event) => {
-  if (!dialog.open || event.ctrlKey || event.metaKey || event.altKey || event.target instanceof HTMLVideoElement) return;
-  const across = { ArrowLeft: -1, ArrowRight: 1 }[event.key] ?? 0, upward = { ArrowDown: -1, ArrowUp: 1 }[event.key] ?? 0;
+  if (!dialog.open || event.ctrlKey || event.metaKey || event.altKey || event.target instanceof HTMLVideoElement)
+    return;
+  const across = { ArrowLeft: -1, ArrowRight: 1 }[event.key] ?? 0,
+    upward = { ArrowDown: -1, ArrowUp: 1 }[event.key] ?? 0;
   const factor = { "+": 1.5, "=": 1.5, "-": 1 / 1.5, 0: 0 }[event.key];
   if (factor !== undefined) stage.zoomBy(factor);
   else if (event.key === "x") panel.querySelector("button")?.click();
@@ -76,7 +84,10 @@ export async function syncViewer(list) {
 /** The size at which the stage shows a picture. @param {Detail} d */
 function fitted(d) {
   const most = d.format === "svg" ? Infinity : Math.max(400, 2 * d.width, 2 * d.height);
-  const scale = Math.min(Math.min(stage.frame.clientWidth, most) / d.width, Math.min(stage.frame.clientHeight, most) / d.height);
+  const scale = Math.min(
+    Math.min(stage.frame.clientWidth, most) / d.width,
+    Math.min(stage.frame.clientHeight, most) / d.height,
+  );
   return `${d.width * scale}px ${d.height * scale}px`;
 }
 
@@ -91,12 +102,23 @@ function show(d) {
   const load = (src) => {
     const full = h("img", { src, alt: describe(d), draggable: "false" });
     // Transparency lies on the ground that thumbnails have.
-    if (!["jpeg", "heic", "raw"].includes(d.format)) style(full, { background: `linear-gradient(#eee, #eee) center / ${fitted(d)} no-repeat` });
-    full.decode().then(() => small.replaceWith(full), () => live && src !== preview(d.id) && load(preview(d.id)));
+    if (!["jpeg", "heic", "raw"].includes(d.format))
+      style(full, { background: `linear-gradient(#eee, #eee) center / ${fitted(d)} no-repeat` });
+    full.decode().then(
+      () => small.replaceWith(full),
+      () => live && src !== preview(d.id) && load(preview(d.id)),
+    );
   };
   if (d.kind !== "video" || !live) return load(large(d));
-  const video = h("video", { src: `${original(d.id)}#t=${d.time ?? 0}`, poster: thumb(d.id), controls: true, autoplay: true, playsinline: true });
-  video.addEventListener("error", () => { // a codec that this browser lacks
+  const video = h("video", {
+    src: `${original(d.id)}#t=${d.time ?? 0}`,
+    poster: thumb(d.id),
+    controls: true,
+    autoplay: true,
+    playsinline: true,
+  });
+  video.addEventListener("error", () => {
+    // a codec that this browser lacks
     video.replaceWith(small);
     load(preview(d.id));
   });
