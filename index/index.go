@@ -219,7 +219,9 @@ func (v *view) knowledge() *concept.KB {
 // network returns the index's model, which must have one.
 func (v *view) network() (*model.Model, error) {
 	return v.model.get(func() (*model.Model, error) {
-		m, err := model.Open(context.Background(), string(v.Manifest.Settings.Model), v.x.opts.Models)
+		opts := v.x.opts.Models
+		opts.Vocabulary = v.Manifest.Settings.Vocabulary
+		m, err := model.Open(context.Background(), string(v.Manifest.Settings.Model), opts)
 		if err != nil {
 			return nil, err
 		}

@@ -137,7 +137,7 @@ func (v *view) searchText(ctx context.Context, h *hitSet, text, mode string) err
 		err = byWords()
 	}
 	if err == nil && describes && (mode == "visual" || mode != "text" && h.words.Plain()) {
-		if found, err = v.describedBy(text, found); err != nil && mode != "visual" && !errors.Is(err, ErrDamaged) {
+		if found, err = v.describedBy(ctx, text, found); err != nil && mode != "visual" && !errors.Is(err, ErrDamaged) {
 			h.hint, err = "Only words were searched: "+err.Error(), nil
 		}
 	}
@@ -167,7 +167,7 @@ func (v *view) searchText(ctx context.Context, h *hitSet, text, mode string) err
 // describedBy adds the pictures that a text describes: those it fits better than
 // their own bar. A cosine has no fixed meaning, and some picture is nearest even
 // to nonsense, so nothing is taken merely for being best.
-func (v *view) describedBy(text string, found []scored) ([]scored, error) {
+func (v *view) describedBy(ctx context.Context, text string, found []scored) ([]scored, error) {
 	if concept.NameText(text+".txt") == "" { // no word in it is a word
 		return found, nil
 	}
@@ -175,7 +175,7 @@ func (v *view) describedBy(text string, found []scored) ([]scored, error) {
 	if err != nil {
 		return found, err
 	}
-	vector, err := m.Describe(text)
+	description, err := m.Describe(ctx, text)
 	if err != nil {
 		return found, err
 	}
@@ -183,11 +183,11 @@ func (v *view) describedBy(text string, found []scored) ([]scored, error) {
 	if err != nil || v.Len() == 0 {
 		return found, err
 	}
-	look := fitted.Looks([]space.Item{{Look: vector}})
+	look := fitted.Looks([]space.Item{{Look: description.Vector}})
 	vectors := v.Vectors.All()
 	for position, entry := range v.Entries.All() {
-		if cosine := kernel.DotHalf(look, vectors[position*v.Meta.Dims:]); cosine > entry.Bar {
-			found = append(found, score(uint32(position), max(0.01, 3*cosine))) // CLIP's good matches lie near a third
+		if cosine := kernel.DotHalf(look, vectors[position*v.Meta.Dims:]); cosine > entry.Bar+description.Doubt {
+			found = append(found, score(uint32(position), max(0.01, 3*cosine)))
 		}
 	}
 	return found, nil

@@ -21,14 +21,20 @@ import (
 //go:embed vocabulary.txt
 var everyday string
 
+// kinds compete only with each other, so that a foal is a horse too, and a rose a flower.
+var kinds = strings.Split("person,people,animal,dog,cat,horse,cattle,bird,fish,insect,reptile,flower,tree,plant,"+
+	"landscape,mountain,beach,sea,forest,desert,snow,sky,countryside,city,street,building,room,furniture,food,drink,"+
+	"car,bus,truck,train,boat,aircraft,bicycle,machine,tool,electronics,clothing,toy,musical instrument,sport,"+
+	"celebration,document,map,chart,screenshot,logo,painting,drawing,sculpture,pattern", ",")
+
 // controls are descriptions of nothing. To count, a description must fit a
 // picture better than any of them does.
 var controls = strings.Split("something,a thing,stuff,an image,asdfgh,qwertyuiop,zxcvb nm,xkqjw,lorem ipsum,blorft,123456,nothing", ",")
 
-// A tagger holds the vectors of a vocabulary, then of the controls.
+// A tagger holds the vectors of a vocabulary, then of the kinds and the controls.
 type tagger struct {
-	words   []string
-	vectors kernel.Block
+	words, kinds []string
+	vectors      kernel.Block
 }
 
 // Learn encodes the vocabulary of an image-text model, which takes up to some minutes
@@ -46,9 +52,10 @@ func (m *Model) newTagger(ctx context.Context, progress func(done, total int64))
 	t := &tagger{words: m.opts.Vocabulary}
 	if t.words == nil {
 		t.words = strings.FieldsFunc(everyday, func(r rune) bool { return r == ',' || r == '\n' })
+		t.kinds = kinds
 	}
 	var prompts []string
-	for _, word := range slices.Concat(t.words, controls) {
+	for _, word := range slices.Concat(t.words, t.kinds, controls) {
 		prompts = append(prompts, prompt(word))
 	}
 	id, err := m.id()
@@ -73,12 +80,23 @@ func (m *Model) newTagger(ctx context.Context, progress func(done, total int64))
 	return t, nil
 }
 
+// cosines compares a vector with the words, the kinds and the nearest control.
+func (t *tagger) cosines(vector []float32) (words, kinds []float32, nothing float32) {
+	all := make([]float32, len(t.words)+len(t.kinds)+len(controls))
+	t.vectors.Product(all, vector)
+	words, rest := all[:len(t.words)], all[len(t.words):]
+	return words, rest[:len(t.kinds)], slices.Max(rest[len(t.kinds):])
+}
+
 const (
 	// temperature is CLIP's own, which turns cosines into probabilities.
 	temperature = 100
 	maxTags     = 5
-	// A description must fit a picture better than all but this share of the vocabulary.
-	topShare = 0.005
+	// These probabilities make a word, and a kind, a tag.
+	likelyWord, likelyKind = 0.06, 0.4
+	// A description must fit a picture better than all but topShare of the
+	// vocabulary, and clearly better than the controls.
+	topShare, clearly = 0.02, 0.01
 )
 
 // Tag normalises a picture's vector in place and, with an image-text model, tags it zero-shot.
@@ -94,18 +112,22 @@ func (m *Model) Tag(vector []float32) (Sight, error) {
 	if err := m.Learn(context.Background(), nil); err != nil {
 		return s, err
 	}
-	t := m.tagger
-	cosines := make([]float32, len(t.words)+len(controls))
-	t.vectors.Product(cosines, vector)
-	nothing := slices.Max(cosines[len(t.words):])
-	order, shares := ranked(cosines[:len(t.words)], temperature)
-	s.Bar = nothing
-	if len(t.words) >= 1/topShare {
-		s.Bar = max(nothing, cosines[order[int(topShare*float64(len(order)))]])
+	words, kinds, nothing := m.tagger.cosines(s.Vector)
+	order, shares := ranked(words, temperature)
+	s.Bar = nothing + clearly
+	if len(words) >= 200 { // a short list may hold only things that are there
+		s.Bar = max(s.Bar, words[order[int(topShare*float64(len(order)))]])
 	}
 	for _, i := range order[:min(len(order), maxTags)] {
-		if shares[i] >= 0.06 && shares[i] >= shares[order[0]]/5 && cosines[i] > nothing {
-			s.Tags = append(s.Tags, t.words[i])
+		if shares[i] >= max(likelyWord, shares[order[0]]/5) && words[i] > nothing+clearly {
+			s.Tags = append(s.Tags, m.tagger.words[i])
+		}
+	}
+	if len(kinds) > 0 {
+		order, shares = ranked(kinds, temperature)
+		best := order[0]
+		if shares[best] >= likelyKind && kinds[best] > nothing+clearly && !slices.Contains(s.Tags, m.tagger.kinds[best]) {
+			s.Tags = append(s.Tags, m.tagger.kinds[best])
 		}
 	}
 	return s, nil

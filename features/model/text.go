@@ -12,9 +12,26 @@ import (
 
 func prompt(description string) string { return "a photo of " + description }
 
-// Describe returns the vector of a description, to compare with those of pictures.
-func (m *Model) Describe(description string) ([]float32, error) {
-	return m.encode(context.Background(), []string{prompt(description)}, nil)
+// A Description is a text, to compare with pictures.
+type Description struct {
+	Vector []float32 // of length 1
+	// Doubt is how far its cosine with a picture must pass that picture's Bar.
+	Doubt float32
+}
+
+// Describe encodes a description. Nonsense fits some pictures by chance, and is
+// about as near to the controls as to any word, so such a text is doubted.
+func (m *Model) Describe(ctx context.Context, text string) (d Description, err error) {
+	if d.Vector, err = m.encode(ctx, []string{prompt(text)}, nil); err != nil {
+		return d, err
+	}
+	if err := m.Learn(ctx, nil); err != nil {
+		return d, err
+	}
+	if words, _, nothing := m.tagger.cosines(d.Vector); slices.Max(words) < nothing+0.05 {
+		d.Doubt = 0.025
+	}
+	return d, nil
 }
 
 // encode returns the vectors of texts, end to end. Texts of one length go
