@@ -162,8 +162,8 @@ func TestSearchByDescription(t *testing.T) {
 	defer m.Close()
 	b, lines := newBed(t), ""
 	for i, description := range []string{"dog on a beach", "lighthouse", "long queue"} {
-		vector, _ := m.Describe(description)
-		line, _ := json.Marshal(map[string]any{"path": fmt.Sprint(i, ".jpg"), "embedding": vector})
+		d, _ := m.Describe(t.Context(), description)
+		line, _ := json.Marshal(map[string]any{"path": fmt.Sprint(i, ".jpg"), "embedding": d.Vector})
 		lines += string(line) + "\n"
 		b.write(map[string]string{fmt.Sprint(i, ".jpg"): fmt.Sprint("#", i)})
 	}
