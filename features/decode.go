@@ -4,25 +4,20 @@
 package features
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"image"
-	stdjpeg "image/jpeg"
 	"math"
 	"runtime/debug"
 	"sync"
 
-	"github.com/disintegration/imaging"
 	"github.com/dustin/go-humanize"
 	"golang.org/x/sync/semaphore"
 
-	"github.com/espalier/espalier/features/internal/icc"
 	"github.com/espalier/espalier/features/internal/jpeg"
 	"github.com/espalier/espalier/features/internal/outside"
-	"github.com/espalier/espalier/features/internal/raster"
 )
 
 const (
@@ -102,14 +97,13 @@ func (d *Decoder) Programs() []string { return d.programs }
 func (d *Decoder) Decode(ctx context.Context, in Input, yield func(Picture) error) error {
 	j := job{Decoder: d, in: in, side: d.opts.ThumbSize, minSide: d.opts.MinSide, only: -1}
 	j.yield = func(p Picture, s sheet) error {
-		thumb := s.render(fit(s.size, j.side))
 		p.Small = s.render(image.Pt(SmallSide, SmallSide))
 		if j.minSide > 0 {
 			// As decoded, if that is not far too large: each resampling costs detail.
 			decoded := int(math.Ceil(s.planes.Planes[0].Width / float64(s.size.X) * float64(max(s.size.X, s.size.Y))))
 			p.Large = s.render(fit(s.size, min(decoded, 2*j.longSide(s.size))))
 		}
-		p.Thumb = encode(thumb, 72)
+		p.Thumb = s.compress(fit(s.size, j.side), 72)
 		return yield(p)
 	}
 	return j.run(ctx)
@@ -120,21 +114,13 @@ func (d *Decoder) Decode(ctx context.Context, in Input, yield func(Picture) erro
 func (d *Decoder) Render(ctx context.Context, in Input, frame int, seconds float64, side int) (rendered []byte, err error) {
 	j := job{Decoder: d, in: in, side: side, only: frame, seconds: seconds}
 	j.yield = func(_ Picture, s sheet) error {
-		rendered = encode(s.render(fit(s.size, side)), min(88, 66+side/40)) // small ones come by the hundred
+		rendered = s.compress(fit(s.size, side), min(88, 66+side/40)) // small ones come by the hundred
 		return nil
 	}
 	if err = j.run(ctx); err == nil && rendered == nil {
 		err = errors.New("the file no longer has this page")
 	}
 	return rendered, err
-}
-
-func encode(img *image.NRGBA, quality int) []byte {
-	out := bytes.NewBuffer(make([]byte, 0, len(img.Pix)/12+1024))
-	// Opaque pixels are the same either way, and the encoder is quick with RGBA.
-	// It fails only on a side of 65,536 or a failing writer.
-	_ = stdjpeg.Encode(out, (*image.RGBA)(img), &stdjpeg.Options{Quality: quality})
-	return out.Bytes()
 }
 
 // A job is the decoding of one file.
@@ -154,38 +140,6 @@ type job struct {
 func (j *job) longSide(size image.Point) int {
 	stretch := min(float64(max(size.X, size.Y))/float64(min(size.X, size.Y)), 8)
 	return max(j.side, int(math.Ceil(1.5*float64(j.minSide)*stretch)))
-}
-
-// fit returns size shrunk to at most side on its longer edge.
-func fit(size image.Point, side int) image.Point {
-	long := max(size.X, size.Y)
-	if long <= side {
-		return size
-	}
-	return image.Pt(max(1, (size.X*side+long/2)/long), max(1, (size.Y*side+long/2)/long))
-}
-
-// A sheet is decoded pixels, as the file stores them.
-type sheet struct {
-	planes      raster.Planes
-	size        image.Point
-	orientation int
-	profile     *icc.Transform
-}
-
-// turns undoes each EXIF orientation.
-var turns = map[int]func(image.Image) *image.NRGBA{
-	2: imaging.FlipH, 3: imaging.Rotate180, 4: imaging.FlipV, 5: imaging.Transpose,
-	6: imaging.Rotate270, 7: imaging.Transverse, 8: imaging.Rotate90,
-}
-
-func (s sheet) render(size image.Point) *image.NRGBA {
-	img := s.planes.Image(size.X, size.Y)
-	s.profile.Apply(img.Pix)
-	if turn := turns[s.orientation]; turn != nil {
-		return turn(img)
-	}
-	return img
 }
 
 // emit hands on a picture whose original has the given size.

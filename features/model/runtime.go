@@ -18,31 +18,28 @@ import (
 
 // Microsoft's own builds of ONNX Runtime, in its Python wheels: the smallest
 // packages that hold the library, one for each platform.
-const (
-	runtimeVersion = "1.23.2"
-	wheelSite      = "https://files.pythonhosted.org/packages/"
-)
+const wheelSite = "https://files.pythonhosted.org/packages/"
 
 var wheels = map[string]struct{ path, sha256 string }{
 	"linux/amd64": {
-		"ef/88/9cc25d2bafe6bc0d4d3c1db3ade98196d5b355c0b273e6a5dc09c5d5d0d5/onnxruntime-1.23.2-cp312-cp312-manylinux_2_27_x86_64.manylinux_2_28_x86_64.whl",
-		"0f9b4ae77f8e3c9bee50c27bc1beede83f786fe1d52e99ac85aa8d65a01e9b77",
+		"a3/81/55845186c20cba59f614991f4065dea148e48eeb9749893768c85ce64327/onnxruntime-1.32.0-cp312-cp312-manylinux_2_28_x86_64.whl",
+		"99e1074c4b2197accd5073052a465361be17b89c093b8ffb6e6bd8f986c52df8",
 	},
 	"linux/arm64": {
-		"3c/35/4e40f2fba272a6698d62be2cd21ddc3675edfc1a4b9ddefcc4648f115315/onnxruntime-1.23.2-cp312-cp312-manylinux_2_27_aarch64.manylinux_2_28_aarch64.whl",
-		"76ff670550dc23e58ea9bc53b5149b99a44e63b34b524f7b8547469aaa0dcb8c",
+		"4a/8f/1e43fb994513c7c7a9c6965272ef89d963c1bd4080993a6267bf913701d1/onnxruntime-1.32.0-cp312-cp312-manylinux_2_28_aarch64.whl",
+		"e36c187006e7a7c8b8d6d57f1a209dd63f52430dca6c282b177718ad6b841054",
 	},
-	"darwin/amd64": {
+	"darwin/amd64": { // the last version that was built for it
 		"91/9d/a81aafd899b900101988ead7fb14974c8a58695338ab6a0f3d6b0100f30b/onnxruntime-1.23.2-cp312-cp312-macosx_13_0_x86_64.whl",
 		"218295a8acae83905f6f1aed8cacb8e3eb3bd7513a13fe4ba3b2664a19fc4a6b",
 	},
 	"darwin/arm64": {
-		"1b/9e/f748cd64161213adeef83d0cb16cb8ace1e62fa501033acdd9f9341fff57/onnxruntime-1.23.2-cp312-cp312-macosx_13_0_arm64.whl",
-		"b8f029a6b98d3cf5be564d52802bb50a8489ab73409fa9db0bf583eabb7c2321",
+		"6f/a4/480cd367bc135dd9951c89d461cc6af6be9302cd2ce91e231f6cb0e7ee1b/onnxruntime-1.32.0-cp312-cp312-macosx_14_0_arm64.whl",
+		"d52510bbbcc880c13b826f7d75cdf33ac5cf0bb864d960000fc29ce73f0cb83e",
 	},
 	"windows/amd64": {
-		"c0/b4/569d298f9fc4d286c11c45e85d9ffa9e877af12ace98af8cab52396e8f46/onnxruntime-1.23.2-cp312-cp312-win_amd64.whl",
-		"25de5214923ce941a3523739d34a520aac30f21e631de53bba9174dc9c004435",
+		"a9/3e/27039badc39a1b01628b6b40b1ff1bf4a886e6dfb2f311c483606b7c86f7/onnxruntime-1.32.0-cp312-cp312-win_amd64.whl",
+		"efe7456952c243a05a53d5b8732953625144642c2f3989094277f6217f0c0c40",
 	},
 }
 
@@ -61,7 +58,7 @@ func loadRuntime(ctx context.Context, o Options) (*ort.Runtime, error) {
 		}
 		return r, err
 	}
-	cached := filepath.Join(o.CacheDir, "onnxruntime-"+runtimeVersion, libraryName)
+	cached := filepath.Join(o.CacheDir, "onnxruntime-1.32", libraryName)
 	if !exists(cached) {
 		for _, installed := range []string{libraryName, libraryName + ".1", "/opt/homebrew/lib/" + libraryName} {
 			if r, err := ort.Load(installed); err == nil {

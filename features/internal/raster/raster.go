@@ -47,6 +47,16 @@ func (p Planes) Resize(width, height int) Planes {
 	return out
 }
 
+// Subsampled returns a picture of the YCbCr model at the given size, with its
+// colour at half of that, as a JPEG will store it.
+func (p Planes) Subsampled(width, height int) *image.YCbCr {
+	colour := Planes{Planes: p.Planes[1:]}.Resize((width+1)/2, (height+1)/2).Planes
+	return &image.YCbCr{
+		Y: p.Planes[0].Resize(width, height).Pix, Cb: colour[0].Pix, Cr: colour[1].Pix,
+		YStride: width, CStride: colour[0].Stride, SubsampleRatio: image.YCbCrSubsampleRatio420, Rect: image.Rect(0, 0, width, height),
+	}
+}
+
 // Image returns the picture in RGB at the given size.
 func (p Planes) Image(width, height int) *image.NRGBA {
 	p = p.Resize(width, height)
