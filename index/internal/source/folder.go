@@ -3,7 +3,6 @@ package source
 import (
 	"context"
 	"io"
-	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -26,7 +25,7 @@ func (s *Scanner) scanFolder(ctx context.Context, src Source) error {
 	w := &walk{Scanner: s, src: src, links: []string{""}}
 	first := len(s.Files)
 	for i := 0; i < len(w.links); i++ {
-		if err := w.folder(ctx, w.links[i], realPath(src.Locate(w.links[i]))); err != nil {
+		if err := w.folder(ctx, w.links[i], list(ctx, realPath(src.Locate(w.links[i])))); err != nil {
 			return err
 		}
 	}
@@ -34,95 +33,68 @@ func (s *Scanner) scanFolder(ctx context.Context, src Source) error {
 	return nil
 }
 
-func (w *walk) folder(ctx context.Context, dir, resolved string) error {
-	if resolved == w.Leave || !w.firstSight(resolved) {
+func (w *walk) folder(ctx context.Context, dir string, found contents) error {
+	if _, walked := w.folders[found.location]; walked || found.location == w.Leave || dir != "" && found.isIndex {
 		return nil
 	}
-	listed, err := os.ReadDir(resolved)
-	if err != nil {
-		w.gap(w.src, dir, err)
-		return nil
+	w.folders[found.location] = dir
+	if found.err != nil {
+		w.gap(w.src, dir, found.err)
+		return ctx.Err()
 	}
-	if dir != "" && slices.ContainsFunc(listed, func(e fs.DirEntry) bool { return e.Name() == "espalier.json" }) {
-		return nil // another index
-	}
-	listed = slices.DeleteFunc(listed, func(e fs.DirEntry) bool { return hidden(e.Name()) })
-	// Names are looked up in the open folder, which spares a walk of its path for each.
-	root, err := os.OpenRoot(resolved)
-	if err != nil {
-		w.gap(w.src, dir, err)
-		return nil
-	}
-	// On a network share each stat is a round trip, so several are made at once.
-	entries := make([]entry, len(listed))
-	modes := make([]fs.FileMode, len(listed))
-	failures := make([]error, len(listed))
-	err = parallel.Ranges(ctx, 8, len(listed), 32, func(_, lo, hi int) error {
-		for i := lo; i < hi; i++ {
-			var info fs.FileInfo
-			modes[i] = listed[i].Type()
-			if modes[i].IsDir() {
-				continue
-			}
-			if modes[i].IsRegular() {
-				info, failures[i] = root.Lstat(listed[i].Name())
-			} else {
-				info, failures[i] = os.Stat(filepath.Join(resolved, listed[i].Name()))
-			}
-			if failures[i] == nil {
-				entries[i] = entryOf(listed[i].Name(), info)
-				modes[i] = info.Mode()
-			}
-		}
-		return nil
-	})
-	_ = root.Close()
-	if err != nil {
-		return err
-	}
+	resolved := found.location
 	var files []entry
 	inside := strings.TrimSuffix(resolved, string(filepath.Separator)) + string(filepath.Separator)
 	var below []string
-	for i, e := range listed {
-		linked := e.Type()&(fs.ModeSymlink|fs.ModeIrregular) != 0
-		switch within := func() string { return path.Join(dir, e.Name()) }; {
-		case failures[i] != nil:
-			if !linked || !isMedia(e.Name()) { // a link may lead to a share that is down
-				w.gap(w.src, within(), failures[i])
+	for _, e := range found.entries {
+		switch within := func() string { return path.Join(dir, e.name) }; {
+		case e.err != nil:
+			if !e.linked || !isMedia(e.name) { // a link may lead to a share that is down
+				w.gap(w.src, within(), e.err)
 			}
-		case modes[i].IsDir() && matches(w.Exclude, within()):
-		case modes[i].IsDir() && linked:
+		case e.mode.IsDir() && matches(w.Exclude, within()):
+		case e.mode.IsDir() && e.linked:
 			w.links = append(w.links, within())
-		case modes[i].IsDir():
-			below = append(below, e.Name())
-		case !modes[i].IsRegular():
-		case isPage(e.Name()):
+		case e.mode.IsDir():
+			below = append(below, e.name)
+		case !e.mode.IsRegular():
+		case isPage(e.name):
 			if !matches(w.Exclude, within()) {
-				w.pages = append(w.pages, entry{within(), entries[i].size, entries[i].stamp})
+				w.pages = append(w.pages, entry{within(), e.size, e.stamp})
 			}
-		case isSidecar(e.Name()) || w.isFirst(inside+e.Name(), linked):
-			files = append(files, entries[i])
+		case isSidecar(e.name) || w.isFirst(inside, e):
+			files = append(files, e.entry)
 		}
 	}
-	w.addFiles(w.src, dir, files, func(e entry) bool { return w.holdsPictures(inside+e.name, e) })
-	for _, name := range below {
-		if err := w.folder(ctx, path.Join(dir, name), filepath.Join(resolved, name)); err != nil {
+	w.addFiles(w.src, dir, files, func(e entry) bool { return w.holdsPictures(inside, e) })
+	if len(below) == 0 {
+		return ctx.Err()
+	}
+	// The next few folders are listed while one is walked.
+	return parallel.Ordered(ctx, foldersAhead, foldersAhead,
+		func(_ context.Context, emit func(string) error) (err error) {
+			for i := 0; i < len(below) && err == nil; i++ {
+				err = emit(inside + below[i])
+			}
 			return err
-		}
-	}
-	return ctx.Err()
+		},
+		func(ctx context.Context, location string) (contents, error) { return list(ctx, location), nil },
+		func(next contents) error { return w.folder(ctx, path.Join(dir, filepath.Base(next.location)), next) })
 }
+
+const foldersAhead = 4
 
 // isFirst reports a file that is not listed under another name. A link to a
 // file that the walk will reach by itself gives way to it.
-func (w *walk) isFirst(location string, linked bool) bool {
-	if linked {
-		location = realPath(location)
-		within, err := filepath.Rel(realPath(w.src.Root), location)
-		within = filepath.ToSlash(within)
-		if err == nil && isMedia(within) && w.wants(within) && !IsHidden(within) {
-			return false
-		}
+func (w *walk) isFirst(inside string, e listed) bool {
+	if !e.linked {
+		return len(w.apart) == 0 || !w.apart[inside+e.name]
+	}
+	location := realPath(inside + e.name)
+	within, err := filepath.Rel(realPath(w.src.Root), location)
+	within = filepath.ToSlash(within)
+	if err == nil && isMedia(within) && w.wants(within) && !IsHidden(within) {
+		return false
 	}
 	return w.firstSight(location)
 }
@@ -134,10 +106,10 @@ var notPictures = strings.Fields(".txt .json .jsonl .xmp .xml .csv .tsv .xlsx .m
 
 // holdsPictures trusts a known extension until the file is decoded, and
 // otherwise looks at the first bytes.
-func (s *Scanner) holdsPictures(location string, e entry) bool {
+func (s *Scanner) holdsPictures(dir string, e entry) bool {
 	switch form := formOf(e.name); {
 	case form == Parquet:
-		t, err := openParquet(location, &s.Options)
+		t, err := openParquet(filepath.Join(dir, e.name), &s.Options)
 		if err != nil {
 			return false
 		}
@@ -149,7 +121,7 @@ func (s *Scanner) holdsPictures(location string, e entry) bool {
 	case slices.Contains(notPictures, strings.ToLower(path.Ext(e.name))):
 		return false
 	}
-	file, err := os.Open(location)
+	file, err := os.Open(filepath.Join(dir, e.name))
 	if err != nil {
 		return false
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/zeebo/xxh3"
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/espalier/espalier/internal/blockfile"
+	"github.com/espalier/espalier/internal/parallel"
 )
 
 // A target is a picture that a row may be about.
@@ -27,8 +27,7 @@ const ambiguous = -1
 // A directory finds targets by one form of their names. It holds only hashes.
 type directory map[uint64]int32
 
-func (d directory) add(name string, target int) {
-	key := xxh3.HashString(name)
+func (d directory) add(key uint64, target int) {
 	if _, taken := d[key]; taken {
 		target = ambiguous
 	}
@@ -91,24 +90,55 @@ func (s *Scanner) join(ctx context.Context) error {
 	return nil
 }
 
-func (j *joiner) lookup(form int, name string) (int, bool) {
+// directory indexes a form of the targets' names when it is first needed.
+func (j *joiner) directory(form int) directory {
 	if j.directories[form] == nil {
-		j.directories[form] = make(directory, len(j.targets))
-		for i := range j.targets {
-			j.index(form, i)
+		keys := make([]uint64, len(j.targets))
+		inParallel(len(keys), func(i int) { keys[i] = j.key(form, i) })
+		j.directories[form] = make(directory, len(keys))
+		for i, key := range keys {
+			j.directories[form].add(key, i)
 		}
 	}
-	found, ok := j.directories[form][xxh3.HashString(nameForms[form](name))]
+	return j.directories[form]
+}
+
+func inParallel(n int, job func(i int)) {
+	_ = parallel.Ranges(context.Background(), 0, n, 4096, func(_, lo, hi int) error {
+		for i := lo; i < hi; i++ {
+			job(i)
+		}
+		return nil
+	})
+}
+
+func (j *joiner) lookup(form int, name string) (int, bool) {
+	found, ok := j.directory(form)[xxh3.HashString(nameForms[form](name))]
 	return int(found), ok
 }
 
-func (j *joiner) index(form, i int) {
+func (j *joiner) key(form, i int) uint64 {
 	f := &j.Files[j.targets[i].file]
 	location := filepath.ToSlash(j.source(f.Source).Locate(f.Path))
 	if member := j.targets[i].member; member != "" {
 		location += "/" + member
 	}
-	j.directories[form].add(nameForms[form](location), i)
+	return xxh3.HashString(nameForms[form](location))
+}
+
+// exactly finds, on every core, the targets of the rows that give their very paths,
+// as nearly all do. The other rows get a negative number.
+func (j *joiner) exactly(t *table) []int32 {
+	targets := slices.Repeat([]int32{ambiguous}, len(t.rows))
+	if j.Key != "name" && j.Key != "stem" {
+		paths := j.directory(0)
+		inParallel(len(targets), func(i int) {
+			if found, ok := paths[xxh3.HashString(filepath.ToSlash(t.src.Locate(t.name(i))))]; ok {
+				targets[i] = found
+			}
+		})
+	}
+	return targets
 }
 
 // find returns the target of a row's name, or why there is none.
@@ -123,11 +153,6 @@ func (j *joiner) find(t *table, name string) (found int, problem string) {
 		first = last
 	}
 	location := t.src.Locate(name)
-	if first == 0 { // as nearly every row is
-		if found, ok := j.lookup(0, filepath.ToSlash(location)); ok && found != ambiguous {
-			return found, ""
-		}
-	}
 	for form := first; form <= last; form++ {
 		candidates := []string{location}
 		for _, src := range j.sources {
@@ -159,7 +184,7 @@ func (j *joiner) adopt(t *table, location string) bool {
 		if err != nil || !info.Mode().IsRegular() || !j.wants(relative(t.src.Root, spelling)) {
 			continue
 		}
-		if len(j.seen) > 0 && j.seen[xxh3.HashString(realPath(spelling))] { // listed under another name, or folded into its JPEG
+		if len(j.folders)+len(j.apart) > 0 && j.seen(realPath(spelling)) { // listed under another name, or folded into its JPEG
 			return false
 		}
 		if _, listed := j.lookup(0, filepath.ToSlash(spelling)); listed {
@@ -171,7 +196,7 @@ func (j *joiner) adopt(t *table, location string) bool {
 		})
 		for form, d := range j.directories {
 			if d != nil {
-				j.index(form, len(j.targets)-1)
+				d.add(j.key(form, len(j.targets)-1), len(j.targets)-1)
 			}
 		}
 		return true
@@ -192,19 +217,21 @@ func (j *joiner) joinTable(ctx context.Context, t *table) (err error) {
 	}
 	seed := xxh3.HashStringSeed(fmt.Sprint(t.header, t.roles, t.order), t.vectorStamp)
 	joined, unmatched := 0, map[string]bool{}
+	exact, stamps := j.exactly(t), make([]uint64, len(t.rows))
+	inParallel(len(stamps), func(i int) { stamps[i] = t.rows[i].stamp(seed) })
+	j.claims = slices.Grow(j.claims, len(t.rows))
 	for i, r := range t.rows {
-		name := strings.ReplaceAll(t.cell(r.cells, rolePath), `\`, "/")
-		found, problem := 0, "it names no picture"
-		if name != "" {
+		found, name, problem := int(exact[i]), t.name(i), ""
+		if name == "" {
+			name, problem = fmt.Sprintf("%s#%d", filepath.Base(t.src.Location), r.line), "it names no picture"
+		} else if found < 0 {
 			found, problem = j.find(t, name)
-		} else {
-			name = fmt.Sprintf("%s#%d", filepath.Base(t.src.Location), r.line)
 		}
 		if i%1024 == 0 && ctx.Err() != nil {
 			return ctx.Err()
 		}
 		if problem == "" {
-			j.claim(j.targets[found], t, i, seed)
+			j.claim(j.targets[found], t, i, stamps[i])
 			joined++
 		} else if !unmatched[name] && j.wants(name) {
 			unmatched[name] = true
@@ -218,67 +245,4 @@ func (j *joiner) joinTable(ctx context.Context, t *table) (err error) {
 		j.warnf("%s: %d of its rows match no picture, or several; `espalier skipped` lists them", t.src.Location, len(unmatched))
 	}
 	return nil
-}
-
-// A claim is a row that is about a file. It is only read if the file is to be
-// extracted, which in an update hardly any is.
-type claim struct {
-	table  *table
-	row    int32
-	before int32 // the file's claim before this one, counting from 1
-	member string
-}
-
-func (j *joiner) claim(to target, t *table, row int, stamp uint64) {
-	f, r := &j.Files[to.file], t.rows[row]
-	for _, cell := range r.cells {
-		stamp = xxh3.HashStringSeed(cell, stamp)
-	}
-	if r.vector != nil {
-		stamp = xxh3.HashSeed(blockfile.AsBytes(r.vector.Vector), stamp+uint64(r.vector.VectorRow))
-	}
-	j.claims = append(j.claims, claim{t, int32(row), f.claim, to.member})
-	f.claim = int32(len(j.claims))
-	f.TextStamp = Mix(f.TextStamp, stamp)
-}
-
-// WithRows returns a copy of a listed file that has what the tables say of it.
-func (l *Listing) WithRows(f File) *File {
-	var apply func(number int32)
-	apply = func(number int32) {
-		if number > 0 {
-			c := l.claims[number-1]
-			apply(c.before)
-			f.give(c.member, c.table.row(c.table.rows[c.row]))
-		}
-	}
-	apply(f.claim)
-	return &f
-}
-
-// give merges a row into what is said of a picture. A later row has the last
-// word, but tags and captions add up.
-func (f *File) give(member string, row *Row) {
-	old := f.extra().Row
-	if member != "" {
-		if f.Members == nil {
-			f.Members = map[string]*Row{}
-		}
-		old, f.Members[member] = f.Members[member], row
-	} else {
-		f.Row = row
-	}
-	if old == nil {
-		return
-	}
-	if row.Vector == nil && row.VectorFile == "" {
-		row.Vector, row.VectorFile, row.VectorRow = old.Vector, old.VectorFile, old.VectorRow
-	}
-	if row.Meta.Caption != "" && !strings.Contains(old.Meta.Caption, row.Meta.Caption) {
-		row.Meta.Caption = clip(old.Meta.Caption + "\n" + row.Meta.Caption)
-	} else {
-		row.Meta.Caption = old.Meta.Caption
-	}
-	row.Meta.Tags = splitTags(strings.Join(slices.Concat(old.Meta.Tags, row.Meta.Tags), several) + several)
-	row.Meta = row.Meta.Over(old.Meta)
 }

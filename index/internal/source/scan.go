@@ -29,7 +29,10 @@ type Scanner struct {
 
 	Listing
 	sources []Source
-	seen    map[uint64]bool // real paths, so that nothing is listed twice
+	// So that nothing is listed twice: the real paths of the folders that were walked,
+	// each with its path in its source, and of the files that were found apart from those.
+	folders map[string]string
+	apart   map[string]bool
 	tables  []*table
 	reading map[uint32]func() (*table, error)
 }
@@ -42,7 +45,7 @@ func (s Scanner) Scan(ctx context.Context, sources []Source) (*Listing, error) {
 			return nil, fmt.Errorf("%q is not a pattern: close its brackets", pattern)
 		}
 	}
-	s.sources, s.seen = sources, map[uint64]bool{}
+	s.sources, s.folders, s.apart = sources, map[string]string{}, map[string]bool{}
 	// A large table takes as long to read as its folder does to list.
 	s.reading = map[uint32]func() (*table, error){}
 	for _, src := range sources {
@@ -119,11 +122,20 @@ func realPath(location string) string {
 	return location
 }
 
+// seen reports a real path that is listed already.
+func (s *Scanner) seen(resolved string) bool {
+	dir, walked := s.folders[filepath.Dir(resolved)]
+	name := filepath.Base(resolved)
+	return s.apart[resolved] || walked && !hidden(name) && !isPage(name) && !isSidecar(name) && s.wants(path.Join(dir, name))
+}
+
+// firstSight notes a file that is reached by a link, or is named by itself.
 func (s *Scanner) firstSight(resolved string) bool {
-	key := xxh3.HashString(resolved)
-	known := s.seen[key]
-	s.seen[key] = true
-	return !known
+	if s.seen(resolved) {
+		return false
+	}
+	s.apart[resolved] = true
+	return true
 }
 
 // An entry is a file in a folder or an archive.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -39,7 +40,7 @@ type record struct {
 
 func (s *Scanner) scanTable(src Source, info os.FileInfo) error {
 	e := entryOf(info.Name(), info)
-	if formOf(e.name) == Parquet && s.holdsPictures(src.Location, e) {
+	if formOf(e.name) == Parquet && s.holdsPictures(filepath.Dir(src.Location), e) {
 		if s.firstSight(realPath(src.Location)) {
 			s.Files = append(s.Files, File{
 				Source: src.ID, Form: Parquet, Path: relative(src.Root, src.Location), Size: e.size, Stamp: e.stamp,
@@ -200,6 +201,11 @@ func (t *table) dateOrder(o *Options) (order date.Order, err error) {
 		err = nil
 	}
 	return order, err
+}
+
+// name returns what a row calls its picture.
+func (t *table) name(row int) string {
+	return strings.ReplaceAll(t.cell(t.rows[row].cells, rolePath), `\`, "/")
 }
 
 // row turns a record into what it says.
