@@ -38,7 +38,7 @@ func (s *splitter) whole(m balance.Matrix) part {
 // and many passes, as they cost it little; a large one gets at least floor.
 func (s *splitter) spend(m balance.Matrix, floor float64) {
 	if s.Effort == 0 {
-		s.Effort = max(floor, 3e9/float64(m.Len()*m.Cols*s.Fanout))
+		s.Effort = max(floor, 2.2e9/float64(m.Len()*m.Cols*s.Fanout))
 	}
 }
 

@@ -13,7 +13,6 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/cosnicolaou/pbzip2"
 	"github.com/klauspost/compress/gzip"
 
 	"github.com/espalier/espalier/internal/parallel"
@@ -51,11 +50,14 @@ func Read(ctx context.Context, path string, threads int, progress func(n int), v
 	defer file.Close()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	buffered := bufio.NewReaderSize(counter{file, progress}, 1<<20)
+	buffered := bufio.NewReaderSize(counter{file, progress}, lookAhead)
 	var in io.Reader = buffered
 	switch head, _ := buffered.Peek(3); {
 	case string(head) == "BZh":
-		in = pbzip2.NewReader(ctx, in, pbzip2.DecompressionOptions(pbzip2.BZConcurrency(parallel.Threads(threads))))
+		unpacked, out := io.Pipe()
+		defer unpacked.Close()
+		go func() { out.CloseWithError(unpackStreams(ctx, out, buffered, threads)) }()
+		in = unpacked
 	case bytes.HasPrefix(head, []byte{0x1f, 0x8b}):
 		in, err = gzip.NewReader(in)
 	}
