@@ -2,6 +2,7 @@ package features
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -193,7 +194,9 @@ func (j *job) tiffPage(ctx context.Context, p Picture, page tiffdir.Page) error 
 	if page.Int(tiffdir.Samples) <= 1 {
 		each = max(1, each/4)
 	}
-	return j.within(ctx, size, int64(size.X)*int64(size.Y)*each*3/2, func() error {
+	// Beside the picture, the decoder holds one strip, in a buffer that grows by doubling.
+	strip := min(size.Y, cmp.Or(page.Int(tiffdir.TileLength), page.Int(tiffdir.RowsPerStrip), size.Y))
+	return j.within(ctx, size, int64(size.X)*int64(size.Y+3*strip/2)*each, func() error {
 		img, err := tiff.Decode(io.NewSectionReader(file, 0, file.Size()))
 		if err != nil {
 			return err

@@ -3,12 +3,15 @@ package main
 import (
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/espalier/espalier/cmd/internal/cli"
+	"github.com/espalier/espalier/features"
 	"github.com/espalier/espalier/index"
 	"github.com/espalier/espalier/webui"
 )
@@ -48,6 +51,9 @@ func newExportCommand() *cobra.Command {
 					count, err = webui.WriteSite(ctx, x, out, site)
 					bar.Close()
 				default:
+					if err := checkReplaceable(x, out); err != nil {
+						return err
+					}
 					err = cli.WriteFile(cmd, out, func(w io.Writer) (err error) {
 						count, err = x.Export(ctx, w, format, index.Selection{Query: q})
 						return err
@@ -73,4 +79,23 @@ func newExportCommand() *cobra.Command {
 	_ = cmd.MarkFlagRequired("out")
 	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(exportFormats, cobra.ShellCompDirectiveNoFileComp))
 	return cmd
+}
+
+// checkReplaceable keeps a slip in --out from costing a picture, a source or the index.
+func checkReplaceable(x *index.Index, out string) error {
+	if _, err := os.Stat(out); err != nil {
+		return nil
+	}
+	info, err := x.Info()
+	if err != nil {
+		return err
+	}
+	absolute, _ := filepath.Abs(out)
+	container := slices.Contains([]string{".zip", ".tar", ".parquet"}, strings.ToLower(filepath.Ext(out)))
+	if features.KindOfName(out) != "" || container && index.Holds(info.Dir, out) ||
+		strings.HasPrefix(absolute, info.Dir+string(filepath.Separator)) ||
+		slices.ContainsFunc(info.Sources, func(source string) bool { return sameFile(source, out) }) {
+		return cli.Usagef("%s is a picture, a source or part of the index, and is never overwritten: choose another --out", out)
+	}
+	return nil
 }

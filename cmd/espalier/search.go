@@ -21,13 +21,14 @@ func newSearchCommand() *cobra.Command {
 		Use:   "search QUERY",
 		Short: "Search the pictures",
 		Long: `Search finds all the words of a query, in any form. It also takes "a phrase", prefix*,
-field:value, -word and OR. Put -- before a query that starts with a minus.`,
+field:value, -word and OR.`,
 		Example: `  espalier search "red panda"
   espalier search jaguar --group
   espalier search 'tag:bridge -night' --from 1920 --to 1929 --sort date`,
-		Args: cobra.MinimumNArgs(1),
+		Args:        cobra.MinimumNArgs(1),
+		Annotations: map[string]string{cli.TakesMinus: ""},
 		RunE: func(cmd *cobra.Command, words []string) error {
-			q.Text = strings.Join(words, " ")
+			q.Text = strings.TrimSpace(strings.Join(words, " "))
 			if q.Limit < 1 {
 				return cli.Usagef("--limit must be above 0")
 			}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -49,7 +50,7 @@ func Run(ctx context.Context, root *cobra.Command, args []string) int {
 	// Cobra's own errors have no type. They all come before a command starts.
 	started := false
 	onStart(root, func() { started = true })
-	root.SetArgs(append([]string{}, args...))
+	root.SetArgs(keepMinusWords(root, args))
 	cmd, err := root.ExecuteContextC(ctx)
 	if err == nil {
 		return 0
@@ -84,4 +85,26 @@ func onStart(cmd *cobra.Command, started func()) {
 	for _, sub := range cmd.Commands() {
 		onStart(sub, started)
 	}
+}
+
+// TakesMinus is the annotation of a command whose arguments may be words such as -night.
+const TakesMinus = "takes-minus"
+
+// keepMinusWords puts a space before such words, so that they are not taken for short flags.
+func keepMinusWords(root *cobra.Command, given []string) []string {
+	args := append([]string{}, given...)
+	cmd, _, _ := root.Find(args)
+	if _, takes := cmd.Annotations[TakesMinus]; !takes {
+		return args
+	}
+	for i := 0; i < len(args); i++ {
+		if name, long := strings.CutPrefix(args[i], "--"); long {
+			if flag := cmd.Flag(name); flag != nil && flag.NoOptDefVal == "" {
+				i++ // its value
+			}
+		} else if strings.HasPrefix(args[i], "-") && args[i] != "-h" {
+			args[i] = " " + args[i]
+		}
+	}
+	return args
 }

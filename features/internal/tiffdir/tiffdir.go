@@ -20,7 +20,9 @@ const (
 	BitsPerSample = 258
 	Orientation   = 274
 	Samples       = 277
+	RowsPerStrip  = 278
 	Planar        = 284
+	TileLength    = 323
 	SubIFDs       = 330
 	ICCProfile    = 34675
 	DNGVersion    = 50706
