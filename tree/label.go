@@ -80,13 +80,17 @@ func pickTerms(ranked []Term, seen map[string]bool) (label []string) {
 		if len(label) == labelTerms || term.Weight < ranked[0].Weight/3 && !seen[key()] {
 			break
 		}
-		words := strings.Fields(strings.ToLower(term.Text))
-		if !slices.ContainsFunc(label, func(have string) bool {
-			return slices.ContainsFunc(strings.Fields(strings.ToLower(have)), func(w string) bool { return slices.Contains(words, w) })
-		}) {
+		if !slices.ContainsFunc(label, func(have string) bool { return repeats(have, term.Text) }) {
 			label = append(label, term.Text)
 		}
 	}
 	seen[key()] = true
 	return label
+}
+
+// repeats reports terms that share a word, or differ only in their spaces.
+func repeats(a, b string) bool {
+	first, second := strings.Fields(strings.ToLower(a)), strings.Fields(strings.ToLower(b))
+	return strings.Join(first, "") == strings.Join(second, "") ||
+		slices.ContainsFunc(first, func(word string) bool { return slices.Contains(second, word) })
 }

@@ -97,6 +97,9 @@ const (
 	// A description must fit a picture better than all but topShare of the
 	// vocabulary, and clearly better than the controls.
 	topShare, clearly = 0.02, 0.01
+	// Where no word fits, the likeliest is a guess, which of people can be an insult.
+	// So a word must pass the controls by far.
+	surely = 0.03
 )
 
 // Tag normalises a picture's vector in place and, with an image-text model, tags it zero-shot.
@@ -119,7 +122,7 @@ func (m *Model) Tag(vector []float32) (Sight, error) {
 		s.Bar = max(s.Bar, words[order[int(topShare*float64(len(order)))]])
 	}
 	for _, i := range order[:min(len(order), maxTags)] {
-		if shares[i] >= max(likelyWord, shares[order[0]]/5) && words[i] > nothing+clearly {
+		if shares[i] >= max(likelyWord, shares[order[0]]/5) && words[i] > nothing+surely {
 			s.Tags = append(s.Tags, m.tagger.words[i])
 		}
 	}

@@ -174,6 +174,9 @@ func (j *joiner) find(t *table, name string) (found int, problem string) {
 			return len(j.targets) - 1, ""
 		}
 	}
+	if strings.Contains(name, "://") {
+		return 0, "it is an address, and nothing is fetched: download the pictures, and name their folder too"
+	}
 	return 0, "the file is missing"
 }
 

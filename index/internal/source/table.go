@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"net/url"
 	"os"
 	"path"
 	"path/filepath"
@@ -205,7 +206,13 @@ func (t *table) dateOrder(o *Options) (order date.Order, err error) {
 
 // name returns what a row calls its picture.
 func (t *table) name(row int) string {
-	return strings.ReplaceAll(t.cell(t.rows[row].cells, rolePath), `\`, "/")
+	name := t.cell(t.rows[row].cells, rolePath)
+	if strings.HasPrefix(name, "file://") {
+		if address, err := url.Parse(name); err == nil {
+			return address.Path
+		}
+	}
+	return strings.ReplaceAll(name, `\`, "/")
 }
 
 // row turns a record into what it says.
