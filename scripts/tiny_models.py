@@ -40,9 +40,16 @@ def clip(folder: Path) -> None:
 def siglip(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     words = Path(__file__).parent.parent / "features" / "model" / "vocabulary.txt"
-    marks = {"pad_id": 0, "eos_id": 1, "unk_id": 2, "bos_id": -1}
     sentencepiece.SentencePieceTrainer.train(
-        input=words, model_prefix=folder / "spiece", vocab_size=600, byte_fallback=True, minloglevel=2, **marks
+        input=words,
+        model_prefix=folder / "spiece",
+        vocab_size=600,
+        byte_fallback=True,
+        minloglevel=2,
+        pad_id=0,
+        eos_id=1,
+        unk_id=2,
+        bos_id=-1,
     )
     tokenizer = transformers.SiglipTokenizer(str(folder / "spiece.model"))
     tokenizer.save_pretrained(folder)
