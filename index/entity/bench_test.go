@@ -10,35 +10,37 @@ import (
 	"github.com/espalier/espalier/internal/fixture"
 )
 
-// ambient returns AMBIENT's lines, and the knowledge base in ESPALIER_BENCH_KB.
-func ambient(b *testing.B) (*concept.KB, []string) {
+// benchKB opens the knowledge base in ESPALIER_BENCH_KB.
+func benchKB(b *testing.B) *concept.KB {
 	kb, err := concept.Open(os.Getenv("ESPALIER_BENCH_KB"))
 	if err != nil {
 		b.Skip(err)
 	}
-	data, _ := os.ReadFile(fixture.Shared(b, "text/ambient/results.txt"))
-	return kb, strings.Split(strings.TrimSpace(string(data)), "\n")[1:]
+	return kb
 }
 
 func BenchmarkGroupStored(b *testing.B) {
-	kb, lines := ambient(b)
-	topics, _ := os.ReadFile(fixture.Shared(b, "text/ambient/topics.txt"))
-	hits := make([]gist.Hit, len(lines))
-	for i, line := range lines {
-		cells := strings.Split(line+"\t\t", "\t")
-		hits[i], _ = Result{ID: cells[0], URL: cells[1], Title: cells[2], Text: cells[3]}.hit(kb)
+	kb, topics := benchKB(b), ambientRows(b, "topics.txt")
+	var hits []gist.Hit
+	for _, row := range ambientRows(b, "results.txt") {
+		hit, _ := Result{ID: row[0], URL: row[1], Title: row[2], Text: row[3]}.hit(kb)
+		hits = append(hits, hit)
 	}
 	for b.Loop() {
-		for i, topic := range strings.Split(strings.TrimSpace(string(topics)), "\n")[1:] {
-			_, err := GroupStored(strings.Split(topic, "\t")[1], hits[100*i:][:100], nil, Options{KB: kb})
+		for i, topic := range topics {
+			_, err := GroupStored(topic[1], hits[100*i:][:100], nil, Options{KB: kb})
 			fixture.Must(b, err)
 		}
 	}
-	b.ReportMetric(b.Elapsed().Seconds()*1000/float64(b.N*len(hits)/100), "ms/page")
+	b.ReportMetric(b.Elapsed().Seconds()*1000/float64(b.N*len(topics)), "ms/page")
 }
 
 func BenchmarkLink(b *testing.B) {
-	kb, lines := ambient(b)
+	kb := benchKB(b)
+	var lines []string
+	for _, row := range ambientRows(b, "results.txt") {
+		lines = append(lines, strings.TrimSpace(strings.Join(row, "\t")))
+	}
 	b.SetBytes(int64(len(strings.Join(lines, ""))))
 	for b.Loop() {
 		for _, line := range lines {
