@@ -161,6 +161,9 @@ visit("a range and a node are selected and taken away", "#/?view=all", async (pa
     5,
   );
   await page.getByRole("button", { name: "Select all" }).click();
+  assert.equal(await page.locator(".pick[aria-pressed=false]").count(), 0);
+  await page.locator(".pick").first().click();
+  await page.see("#notice", "whole group");
   await page.getByRole("button", { name: "Copy paths" }).click();
   await page.see("#notice", "copied");
   assert.equal((await page.evaluate(() => navigator.clipboard.readText())).trim().split("\n").length, 290);

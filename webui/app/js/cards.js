@@ -56,7 +56,12 @@ export function cards(route, node) {
               ),
             ),
           ),
-          pickButton(child.id, child.label, () => pickNode(child, node.path)),
+          pickButton(
+            child.id,
+            node.path.map((crumb) => crumb.id),
+            child.label,
+            () => pickNode(child, node.path),
+          ),
         );
       }),
   );

@@ -10,9 +10,19 @@ const nodes = new Map();
 let match = new URLSearchParams();
 let anchor = -1;
 
-/** @param {string} key @param {string} label @param {(event: MouseEvent) => void} onclick */
-export function pickButton(key, label, onclick) {
-  const pressed = String(ids.has(key) || nodes.has(key));
+/** @param {Item} item */
+export const aboveItem = (item) => ["root", ...item.branch];
+
+/** Whether what is on show under these nodes is picked along with one of them. @param {string[]} above */
+const held = (above) => above.some((id) => nodes.has(id)) && String(match) === String(current().match);
+
+/** @param {string} key @param {string[]} above */
+const pressed = (key, above) => String(ids.has(key) || nodes.has(key) || held(above));
+
+const refuse = () => notify("This is selected with its whole group. Clear the selection to pick one by one.");
+
+/** @param {string} key @param {string[]} above @param {string} label @param {(event: MouseEvent) => void} onclick */
+export function pickButton(key, above, label, onclick) {
   return (
     live &&
     h(
@@ -21,8 +31,9 @@ export function pickButton(key, label, onclick) {
         class: "pick",
         tabindex: -1,
         "data-pick": key,
+        "data-above": above.join(),
         "aria-label": `Select ${label}`,
-        "aria-pressed": pressed,
+        "aria-pressed": pressed(key, above),
         onclick,
       },
       icon("check"),
@@ -32,8 +43,9 @@ export function pickButton(key, label, onclick) {
 
 /** @param {Item[]} items @param {boolean} on */
 export function pickItems(items, on = !items.every((item) => ids.has(item.id))) {
+  if (items.length && items.every((item) => held(aboveItem(item)))) return refuse();
   for (const item of items) {
-    if (on) ids.set(item.id, ["root", ...item.branch]);
+    if (on) ids.set(item.id, aboveItem(item));
     else ids.delete(item.id);
   }
   show();
@@ -53,14 +65,16 @@ export async function pickAt(pictures, index, range) {
   );
 }
 
-/** @param {Card} card @param {Crumb[]} above */
-export function pickNode(card, above) {
+/** @param {Card} card @param {Crumb[]} path */
+export function pickNode(card, path) {
+  const above = path.map((crumb) => crumb.id);
+  if (held(above)) return refuse();
   if (nodes.size && String(match) !== String(current().match)) {
     nodes.clear();
     notify("Groups that were selected under another search are no longer selected.");
   }
   match = current().match;
-  if (!nodes.delete(card.id)) nodes.set(card.id, { hits: card.hits, above: above.map((crumb) => crumb.id) });
+  if (!nodes.delete(card.id)) nodes.set(card.id, { hits: card.hits, above });
   show();
 }
 
@@ -112,8 +126,8 @@ function show() {
   bar.hidden = !selecting();
   document.body.classList.toggle("selecting", selecting());
   for (const button of document.querySelectorAll("[data-pick]")) {
-    const key = button.getAttribute("data-pick") ?? "";
-    button.setAttribute("aria-pressed", String(ids.has(key) || nodes.has(key)));
+    const above = button.getAttribute("data-above")?.split(",") ?? [];
+    button.setAttribute("aria-pressed", pressed(button.getAttribute("data-pick") ?? "", above));
   }
   fill(
     bar,

@@ -2,7 +2,7 @@
 import { thumb } from "./api.js";
 import { h, marked } from "./dom.js";
 import { current, inTree } from "./route.js";
-import { pickAt, pickButton, selecting } from "./selection.js";
+import { aboveItem, pickAt, pickButton, selecting } from "./selection.js";
 
 /** @param {Item[]} items @returns {Pictures} */
 export const listOf = (items) => ({
@@ -39,7 +39,8 @@ export function tile(item, index, pictures, words) {
     pickAt(pictures, index, event.shiftKey);
   };
   const shape = item.width / item.height;
-  const note = item.stack
+  const stacked = item.stack && current().kind !== "duplicates"; // where the heading says so
+  const note = stacked
     ? `${item.stack} copies`
     : item.kind === "video"
       ? `▶ ${clock(item.time ?? 0)}`
@@ -64,7 +65,7 @@ export function tile(item, index, pictures, words) {
       h("img", { src: thumb(item.id), alt: describe(item), loading: "lazy", decoding: "async" }),
       note && h("span", { class: "badge" }, note),
     ),
-    pickButton(item.id, item.name, pick),
+    pickButton(item.id, aboveItem(item), item.name, pick),
     words && h("div", { class: "words" }, words(item)),
   );
 }
