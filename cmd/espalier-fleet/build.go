@@ -17,7 +17,7 @@ func newBuildCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "build [SOURCE...] --temporal ADDR --store URL",
 		Short:   "Build or update an index with the workers",
-		Example: "  espalier-fleet build s3://data/shards --index web --temporal temporal:7233 --store s3://work/espalier",
+		Example: "  espalier-fleet build s3://data/shards --index web --temporal temporal:7233 --store s3://builds/espalier",
 		RunE: func(cmd *cobra.Command, sources []string) error {
 			local, err := flags.Options(cmd)
 			if err != nil {

@@ -16,7 +16,7 @@ func newWorkerCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "worker --temporal ADDR --store URL",
 		Short:   "Take shards until stopped",
-		Example: "  espalier-fleet worker --temporal temporal:7233 --store s3://work/espalier",
+		Example: "  espalier-fleet worker --temporal temporal:7233 --store s3://builds/espalier",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			if opts.Cluster, err = cluster.cluster(); err != nil {
