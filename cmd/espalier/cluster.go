@@ -35,9 +35,6 @@ or float64 rows, and writes int32 rows: each one's child number at each level.`,
 				!(opts.Effort >= 0) {
 				return cli.Usagef("--fanout must be at least 2, --depth from 1 to 64, --balance from 0 to 1, and --threads and --effort not negative")
 			}
-			if sameFile(args[0], out) {
-				return cli.Usagef("--out names the input: choose another file")
-			}
 			opts.Memory = memory.Apply()
 			return cluster(cmd, args[0], out, depth, opts)
 		},
@@ -65,6 +62,13 @@ func sameFile(a, b string) bool {
 }
 
 func cluster(cmd *cobra.Command, in, out string, depth int, opts tree.Options) error {
+	path, err := cli.Destination(cmd, out, "")
+	if err != nil {
+		return err
+	}
+	if sameFile(in, path) {
+		return cli.Usagef("--out names the input: choose another file")
+	}
 	file, err := npy.Open(in)
 	if err != nil {
 		return err
@@ -81,11 +85,11 @@ func cluster(cmd *cobra.Command, in, out string, depth int, opts tree.Options) e
 	if err != nil {
 		return fmt.Errorf("%s: %w", in, err)
 	}
-	err = cli.WriteFile(cmd, out, func(w io.Writer) error {
+	err = cli.WriteFile(cmd, path, func(w io.Writer) error {
 		array := npy.NewWriter[int32](w, file.Rows, depth)
 		return errors.Join(array.Write(paths), array.Close())
 	})
-	if err != nil || out == "-" {
+	if err != nil || path == cli.Stdout {
 		return err
 	}
 	return cli.Print(cmd, map[string]any{"rows": file.Rows, "fanout": opts.Fanout, "depth": depth, "out": out}, func(w io.Writer) {

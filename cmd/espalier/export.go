@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -20,82 +21,157 @@ func init() { register(newExportCommand) }
 
 var exportFormats = []string{"jsonl", "csv", "parquet", "npy", "paths", "zip", "files", "site"}
 
+type exportFlags struct {
+	format, out string
+	links       bool
+	site        webui.SiteOptions
+}
+
 func newExportCommand() *cobra.Command {
 	var (
-		filters     filterFlags
-		format, out string
-		links       bool
-		site        webui.SiteOptions
+		filters filterFlags
+		export  exportFlags
 	)
 	cmd := &cobra.Command{
-		Use:   "export --format FORMAT --out PATH",
+		Use:   "export --out PATH",
 		Short: "Write a branch, in tree order, as a table, vectors, files or a web site",
-		Example: `  espalier export --format csv --out pictures.csv
+		Example: `  espalier export --out pictures.csv
   espalier export --node n7 --format files --links --out horses
-  espalier export --query lighthouse --format zip --out lighthouses.zip
+  espalier export --query lighthouse --out lighthouses.zip
   espalier export --format site --out public`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if !slices.Contains(exportFormats, format) {
-				return cli.Usagef("--format must be one of %s", strings.Join(exportFormats, ", "))
+			if err := export.chooseFormat(cmd); err != nil {
+				return err
 			}
-			return filters.run(cmd, func(x *index.Index, q index.Query) (err error) {
-				count, ctx := 0, cmd.Context()
-				switch format {
-				case "files":
-					count, err = x.ExportFiles(ctx, out, index.Selection{Query: q}, links)
-				case "site":
-					bar := cli.NewBar(cmd)
-					site.Query = q
-					site.Progress = func(done, total int) { bar.Update("Publishing", int64(done), int64(total)) }
-					count, err = webui.WriteSite(ctx, x, out, site)
-					bar.Close()
-				default:
-					if err := checkReplaceable(x, out); err != nil {
-						return err
-					}
-					err = cli.WriteFile(cmd, out, func(w io.Writer) (err error) {
-						count, err = x.Export(ctx, w, format, index.Selection{Query: q})
-						return err
-					})
-				}
-				if err != nil || out == "-" {
-					return err
-				}
-				return cli.Print(cmd, map[string]any{"items": count, "format": format, "out": out}, func(w io.Writer) {
-					fmt.Fprintf(w, "Wrote %s to %s\n", cli.Count(count, "picture"), cli.Text(out))
-				})
-			})
+			return filters.run(cmd, func(x *index.Index, q index.Query) error { return export.run(cmd, x, q) })
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&format, "format", "jsonl", strings.Join(exportFormats, ", "))
-	flags.StringVar(&out, "out", "", "the file or folder to write; - is standard output")
+	flags.StringVar(&export.format, "format", "", strings.Join(exportFormats, ", ")+" (default by the name of --out, else jsonl)")
+	flags.StringVar(&export.out, "out", "", "the file or folder to write; - is standard output")
 	flags.StringVar(&filters.query.In, "node", "root", "the branch to export")
 	flags.StringVar(&filters.query.Text, "query", "", "only the hits of this `search`")
-	flags.BoolVar(&links, "links", false, "for files: link to the originals in place of copying them")
-	flags.IntVar(&site.PreviewSize, "preview-size", 1600, "for site: the longer side of the large pictures; 0 for thumbnails alone")
+	flags.BoolVar(&export.links, "links", false, "for files: link to the originals in place of copying them")
+	flags.IntVar(&export.site.PreviewSize, "preview-size", 1600, "for site: the longer side of the large pictures; 0 for thumbnails alone")
 	filters.add(cmd)
 	_ = cmd.MarkFlagRequired("out")
 	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(exportFormats, cobra.ShellCompDirectiveNoFileComp))
 	return cmd
 }
 
-// checkReplaceable keeps a slip in --out from costing a picture, a source or the index.
-func checkReplaceable(x *index.Index, out string) error {
-	if _, err := os.Stat(out); err != nil {
+var formatOfExtension = map[string]string{
+	".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".csv": "csv", ".parquet": "parquet", ".pq": "parquet",
+	".npy": "npy", ".txt": "paths", ".zip": "zip", ".cbz": "zip",
+}
+
+// otherExtensions promise a format that export does not write.
+var otherExtensions = strings.Fields(`.tsv .tab .xlsx .xls .ods .xml .yaml .yml .html .htm .pdf .db .sqlite .npz .arrow .feather
+	.tar .tgz .gz .bz2 .xz .zst .7z .rar .warc`)
+
+// chooseFormat checks --format, or takes it from the name of --out.
+func (f *exportFlags) chooseFormat(cmd *cobra.Command) error {
+	choices := strings.Join(exportFormats, ", ")
+	if cmd.Flags().Changed("format") {
+		if !slices.Contains(exportFormats, f.format) {
+			return cli.Usagef("--format must be one of %s", choices)
+		}
 		return nil
 	}
+	extension := strings.ToLower(filepath.Ext(f.out))
+	switch {
+	case f.out != cli.Stdout && namesFolder(f.out):
+		f.format = "files"
+	case formatOfExtension[extension] != "":
+		f.format = formatOfExtension[extension]
+	case slices.Contains(otherExtensions, extension) || features.KindOfName(f.out) != "":
+		return cli.Usagef("export writes no %s files: end --out in .csv, .jsonl, .parquet, .npy, .txt or .zip, or give --format (%s)",
+			extension, choices)
+	default:
+		f.format = "jsonl"
+	}
+	return nil
+}
+
+func namesFolder(path string) bool {
+	if path != "" && os.IsPathSeparator(path[len(path)-1]) {
+		return true
+	}
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+func (f *exportFlags) run(cmd *cobra.Command, x *index.Index, q index.Query) error {
 	info, err := x.Info()
 	if err != nil {
 		return err
 	}
-	absolute, _ := filepath.Abs(out)
-	container := slices.Contains([]string{".zip", ".tar", ".parquet"}, strings.ToLower(filepath.Ext(out)))
-	if features.KindOfName(out) != "" || container && index.Holds(info.Dir, out) ||
-		strings.HasPrefix(absolute, info.Dir+string(filepath.Separator)) ||
-		slices.ContainsFunc(info.Sources, func(source string) bool { return sameFile(source, out) }) {
-		return cli.Usagef("%s is a picture, a source or part of the index, and is never overwritten: choose another --out", out)
+	path, err := cli.Destination(cmd, f.out, info.Dir)
+	if err != nil {
+		return err
 	}
-	return nil
+	if path == cli.Stdout && (f.format == "files" || f.format == "site") {
+		return cli.Usagef("--format %s writes a folder: name one with --out", f.format)
+	}
+	var count int
+	switch f.format {
+	case "files":
+		count, err = x.ExportFiles(cmd.Context(), path, index.Selection{Query: q}, f.links)
+	case "site":
+		count, err = f.writeSite(cmd, x, q, path)
+	default:
+		count, err = f.writeFile(cmd, x, q, path)
+	}
+	incomplete, isIncomplete := errors.AsType[*index.IncompleteError](err)
+	if isIncomplete {
+		for _, missing := range incomplete.Missing {
+			cli.Notef(cmd, "Missing: %s: %s", cli.Text(missing.Source), cli.Text(missing.Reason))
+		}
+	}
+	if path == cli.Stdout || err != nil && !isIncomplete {
+		return err
+	}
+	if (f.format == "files" || f.format == "zip") && index.Holds(info.Dir, path) {
+		cli.Notef(cmd, "Warning: %s is inside a source, so the next build will index these copies too", f.out)
+	}
+	result := map[string]any{"items": count, "format": f.format, "out": f.out}
+	if isIncomplete {
+		result["missing"] = incomplete.Missing
+	}
+	return errors.Join(err, cli.Print(cmd, result, func(w io.Writer) {
+		if !isIncomplete { // or the error has the counts
+			fmt.Fprintf(w, "Wrote %s to %s\n", cli.Count(count, "picture"), cli.Text(f.out))
+		}
+	}))
+}
+
+func (f *exportFlags) writeSite(cmd *cobra.Command, x *index.Index, q index.Query, dir string) (int, error) {
+	bar := cli.NewBar(cmd)
+	defer bar.Close()
+	f.site.Query = q
+	f.site.Progress = func(done, total int) { bar.Update("Publishing", int64(done), int64(total)) }
+	return webui.WriteSite(cmd.Context(), x, dir, f.site)
+}
+
+// writeFile keeps an export that lacks some pictures, unless that would cost an earlier file.
+func (f *exportFlags) writeFile(cmd *cobra.Command, x *index.Index, q index.Query, path string) (count int, err error) {
+	earlier, err := os.Stat(path)
+	replaces := err == nil && path != cli.Stdout && earlier.Mode().IsRegular() && earlier.Size() > 0
+	var shortfall error
+	err = cli.WriteFile(cmd, path, func(w io.Writer) (err error) {
+		count, err = x.Export(cmd.Context(), w, f.format, index.Selection{Query: q})
+		if !errors.As(err, new(*index.IncompleteError)) {
+			return err
+		}
+		if replaces {
+			count = 0
+			return fmt.Errorf("%w\n%s is left as it was: to export the rest, give --out a new name", err, f.out)
+		}
+		shortfall = err
+		return nil
+	})
+	if err != nil {
+		return count, err
+	}
+	return count, shortfall
 }

@@ -1,0 +1,107 @@
+package index
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+
+	"github.com/espalier/espalier/index/internal/build"
+	"github.com/espalier/espalier/index/internal/manifest"
+	"github.com/espalier/espalier/index/internal/source"
+)
+
+// CheckOutput returns an ErrInvalid if writing a file or folder at path would cost
+// something that a build reads. It refuses any picture and any part of an index. For
+// each index in dirs it also refuses the sources, with their archives, sidecars and
+// pages, and the vectors, the knowledge base and the model. Links are followed.
+func CheckOutput(ctx context.Context, path string, dirs ...string) error {
+	what, err := inputAt(ctx, path, dirs)
+	if err != nil || what == "" {
+		return err
+	}
+	return errorf(ErrInvalid, "%s is %s, and is never overwritten: write to another name", path, what)
+}
+
+// inputAt says what would be lost by writing at path, or returns "".
+func inputAt(ctx context.Context, path string, dirs []string) (what string, err error) {
+	location := withoutLinks(path)
+	info, err := os.Stat(location)
+	if err != nil {
+		info = nil // nothing is there, or the write will fail too
+	}
+	isFile := info != nil && info.Mode().IsRegular()
+	if isFile && (source.IsPicture(location) || source.IsPicture(path)) {
+		return "a picture", nil
+	}
+	if isPartOfAnIndex(location, info != nil) {
+		return "part of an index", nil
+	}
+	for _, dir := range dirs {
+		m, err := build.ReadManifest(dir)
+		if err != nil {
+			continue // no build can use it either
+		}
+		settings := &m.Settings
+		switch {
+		case isSource(m, location):
+			return "a source of the index", nil
+		case !isFile:
+			continue
+		case settings.Reading.HoldsVectors(info):
+			return "part of the index's vectors", nil
+		case source.IsInside(location, string(settings.KB)):
+			return "part of the index's knowledge base", nil
+		case filepath.IsAbs(string(settings.Model)) && source.IsInside(location, string(settings.Model)):
+			return "part of the index's model", nil
+		}
+		reached, err := source.Reaches(ctx, m.SourceList(), settings.Reading, location, info)
+		if reached || err != nil {
+			return "an archive, sidecar or page among the index's sources", err
+		}
+	}
+	return "", nil
+}
+
+// isSource also knows a source that is away just now, whose name is free.
+func isSource(m *manifest.Manifest, location string) bool {
+	if build.Find(m, location) >= 0 {
+		return true
+	}
+	for _, src := range m.SourceList() {
+		if filepath.Base(src.Location) == filepath.Base(location) && withoutLinks(src.Location) == location {
+			return true
+		}
+	}
+	return false
+}
+
+// isPartOfAnIndex reports anything in an index's folder but a new name at its top.
+// Below that, even a new file is not safe: builds sweep away what they do not know.
+func isPartOfAnIndex(location string, exists bool) bool {
+	for below := location; below != filepath.Dir(below); below = filepath.Dir(below) {
+		dir := filepath.Dir(below)
+		_, noManifest := os.Stat(filepath.Join(dir, manifest.Name))
+		_, noSegments := os.Stat(filepath.Join(dir, manifest.Segments))
+		if noManifest != nil || noSegments != nil {
+			continue
+		}
+		name := filepath.Base(below)
+		return exists || name == manifest.Segments || name == manifest.Generations || name == manifest.Scratch
+	}
+	return false
+}
+
+// withoutLinks returns the absolute path that a write would reach. Its end need not exist.
+func withoutLinks(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		path = resolved
+	}
+	path = build.Absolute(path)
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	if dir := filepath.Dir(path); dir != path {
+		return filepath.Join(withoutLinks(dir), filepath.Base(path))
+	}
+	return path
+}
