@@ -1,0 +1,12 @@
+package label
+
+import "github.com/espalier/espalier/index/internal/segment"
+
+// Stored returns a picture as its segment holds it. It must run under blockfile.Guard.
+func Stored(shelf *segment.Shelf, ref segment.Ref) Picture {
+	s, row := shelf.At(ref)
+	record := s.Record(row)
+	return Picture{
+		Text: s.Gist(row), Meta: record.Meta(), Colours: record.Colours, Width: record.Width, Height: record.Height,
+	}
+}
