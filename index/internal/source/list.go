@@ -8,9 +8,10 @@ import (
 	"slices"
 
 	"github.com/espalier/espalier/internal/parallel"
+	"github.com/espalier/espalier/internal/sitedir"
 )
 
-// contents is one folder as the file system gives it, without what is hidden.
+// contents is one folder as the file system gives it, without what is hidden or is part of a published site.
 type contents struct {
 	location string // with no links in it
 	entries  []listed
@@ -34,6 +35,10 @@ func list(ctx context.Context, location string) contents {
 	c := contents{location: location}
 	c.isIndex = slices.ContainsFunc(names, func(e fs.DirEntry) bool { return e.Name() == "espalier.json" })
 	names = slices.DeleteFunc(names, func(e fs.DirEntry) bool { return hidden(e.Name()) })
+	hasData := slices.ContainsFunc(names, func(e fs.DirEntry) bool { return e.Name() == sitedir.Data })
+	if hasData && sitedir.Is(location) { // its pictures are copies of ours
+		names = slices.DeleteFunc(names, func(e fs.DirEntry) bool { return sitedir.Owns(e.Name()) })
+	}
 	// Names are looked up in the open folder, which spares a walk of its path for each.
 	root, err := os.OpenRoot(location)
 	if err != nil {
