@@ -80,6 +80,9 @@ type Report struct {
 	// Waiting counts the skipped files that each missing program would read.
 	Waiting  map[string]int `json:"waiting"`
 	Warnings []string       `json:"warnings"`
+	// Refreshed names the kinds of derived data, such as labels, that another
+	// release had made and this build made again.
+	Refreshed []string `json:"refreshed,omitempty"`
 	// Hint says how to turn a model on, for a collection that has little text.
 	Hint string `json:"hint,omitempty"`
 }
@@ -107,7 +110,7 @@ func Build(ctx context.Context, dir string, sources []string, opts BuildOptions)
 	return answer(x, func(v *view) (Report, error) {
 		r := Report{
 			Dir: x.dir, Items: done.Items, Added: done.Added, Removed: done.Removed, Moved: done.Moved, Updated: done.Updated,
-			Decoded: done.Decoded,
+			Decoded: done.Decoded, Refreshed: done.Refreshed,
 			Skipped: v.Skips.Len(), Waiting: map[string]int{}, Warnings: append([]string{}, done.Warnings...), Hint: v.hint(),
 		}
 		for _, ref := range v.Skips.All() {

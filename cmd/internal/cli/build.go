@@ -164,6 +164,9 @@ func Summarise(w io.Writer, r index.Report) {
 		}
 	}
 	fmt.Fprintf(w, "%s: %s.\n", Count(r.Items, "picture"), cmp.Or(strings.Join(changes, ", "), "nothing new"))
+	if len(r.Refreshed) > 0 {
+		fmt.Fprintf(w, "Made again for this release: %s.\n", strings.Join(r.Refreshed, ", "))
+	}
 	if r.Skipped > 0 {
 		fmt.Fprintf(w, "%s skipped; `espalier skipped` says why.\n", Count(r.Skipped, "file"))
 	}

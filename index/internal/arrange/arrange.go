@@ -88,7 +88,11 @@ func Run(ctx context.Context, job Job) (changes Changes, err error) {
 		if a.reuses() {
 			a.meta = a.Old.Meta
 		}
-		a.meta.Churn += changes.Added + changes.Removed + changes.Moved + changes.Updated
+		a.meta.Churn += changes.Added + changes.Removed + changes.Moved
+		// Text that a new release reads otherwise must not cost the user their tree.
+		if a.madeBefore().Text == a.Manifest.Versions.Text {
+			a.meta.Churn += changes.Updated
+		}
 		old := a.Old
 		a.refit = !a.reuses() || a.Rebuild || len(a.items) == 0 || float64(a.meta.Churn) > refitAt*float64(a.meta.Fitted) ||
 			old.Manifest.Settings.Shape != a.Manifest.Settings.Shape || old.Manifest.Recipe.Pixels != a.Manifest.Recipe.Pixels
@@ -119,6 +123,29 @@ func Run(ctx context.Context, job Job) (changes Changes, err error) {
 
 // reuses reports whether the old generation's columns can be built on.
 func (a *arranger) reuses() bool { return a.Old != nil && !a.Salvage }
+
+// madeBefore returns the versions of the old generation's derived data.
+func (a *arranger) madeBefore() manifest.Versions {
+	if a.Old == nil {
+		return a.Manifest.Versions
+	}
+	return a.Old.Manifest.Versions
+}
+
+// keepsSearch reports whether the old full-text index can be added to.
+func (a *arranger) keepsSearch() bool {
+	return a.reuses() && !a.Rebuild && a.madeBefore().Search == a.Manifest.Versions.Search
+}
+
+// keepsStacks reports whether the old stacks stand, so that only new pictures are compared.
+func (a *arranger) keepsStacks() bool {
+	return a.reuses() && !a.Rebuild && a.madeBefore().Stacks == a.Manifest.Versions.Stacks
+}
+
+// keepsLabels reports whether the groups that have not changed keep their labels.
+func (a *arranger) keepsLabels() bool {
+	return !a.refit && a.madeBefore().Labels == a.Manifest.Versions.Labels
+}
 
 // each runs a job on ranges of n things, on every core and under Guard.
 func (a *arranger) each(ctx context.Context, n, size int, job func(lo, hi int) error) error {

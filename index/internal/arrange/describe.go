@@ -27,7 +27,7 @@ type description struct {
 // signature: from its record if that is new, else from the old generation.
 func (a *arranger) describe(ctx context.Context, dir string) error {
 	from := ""
-	if a.reuses() && !a.Rebuild && a.Old.CheckSearch() == nil {
+	if a.keepsSearch() && a.Old.CheckSearch() == nil {
 		from = a.Old.SearchDir()
 	}
 	w, err := fulltext.Create(dir, from)

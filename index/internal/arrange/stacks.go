@@ -17,7 +17,7 @@ func (a *arranger) findStacks(ctx context.Context) error {
 	for _, isNew := range []bool{false, true} {
 		known = len(order)
 		for i := range a.items {
-			if (a.items[i].newLook || a.Rebuild) == isNew {
+			if (a.items[i].newLook || !a.keepsStacks()) == isNew {
 				order = append(order, uint32(i))
 			}
 		}
@@ -64,7 +64,7 @@ func (a *arranger) findStacks(ctx context.Context) error {
 
 // bestFirst orders copies by pixels, then by bytes.
 func (a *arranger) bestFirst(copies []uint32) []uint32 {
-	if !slices.ContainsFunc(copies, func(i uint32) bool { return a.items[i].newLook || a.Rebuild }) {
+	if !slices.ContainsFunc(copies, func(i uint32) bool { return a.items[i].newLook || !a.keepsStacks() }) {
 		// An old stack keeps its order, which spares reading its records.
 		if number := a.Old.StackOf.At(int(a.items[copies[0]].was)); number > 0 {
 			rank := map[uint32]int{}

@@ -59,6 +59,8 @@ type Report struct {
 	arrange.Changes
 	Decoded  int
 	Warnings []string
+	// Refreshed names the kinds of derived data that an older release had made.
+	Refreshed []string
 }
 
 type builder struct {
@@ -126,6 +128,7 @@ func (b *builder) configure() (*manifest.Manifest, error) {
 	}
 	b.next = new(*current)
 	b.next.Sources = slices.Clone(current.Sources)
+	b.next.Versions = manifest.Current()
 	return current, cmp.Or(checkNamed(current, &b.Options), b.Configure(&b.next.Settings))
 }
 
@@ -180,6 +183,9 @@ func (b *builder) run(ctx context.Context) error {
 		b.report.Items = b.old.Len()
 		b.dropStaged(current)
 		return nil
+	}
+	if current.Generation > 0 {
+		b.report.Refreshed = current.Versions.Outdated()
 	}
 	return b.commit(ctx, live)
 }
@@ -280,8 +286,13 @@ func (b *builder) stillServes(r run) bool {
 }
 
 func (b *builder) unchanged(current *manifest.Manifest, live []segment.Ref) bool {
-	return b.old != nil && !b.Rebuild && !b.salvage && !b.noSearch && len(b.damaged) == 0 && slices.Equal(live, b.old.Live.All()) &&
-		reflect.DeepEqual(current.Settings, b.next.Settings) && slices.Equal(current.Sources, b.next.Sources)
+	needsRepair := b.salvage || b.noSearch || len(b.damaged) > 0
+	if b.old == nil || b.Rebuild || needsRepair || current.Versions != b.next.Versions {
+		return false
+	}
+	sameSettings := reflect.DeepEqual(current.Settings, b.next.Settings)
+	sameSources := slices.Equal(current.Sources, b.next.Sources)
+	return sameSettings && sameSources && slices.Equal(live, b.old.Live.All())
 }
 
 // dropStaged removes the segments of a run that turned out to change nothing.

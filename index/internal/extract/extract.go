@@ -58,7 +58,7 @@ func New(s *manifest.Settings, ownVectors bool, t Tools) (*Extractor, error) {
 	t.Memory = min(cmp.Or(t.Memory, 2<<30), 2<<30)
 	x := &Extractor{tools: t, batch: 1, maxHeld: t.Memory / 8}
 	x.Recipe.Pixels = segment.Pixels{ThumbSize: s.ThumbSize, MaxFrames: s.MaxFrames, OwnVectors: ownVectors}
-	x.Recipe.Words.PathText = s.PathText
+	x.Recipe.Words = segment.Words{PathText: s.PathText, Version: manifest.Current().Text}
 	decoding := features.Options{ThumbSize: s.ThumbSize, MaxFrames: s.MaxFrames, Memory: t.Memory / 2}
 	if t.KB != nil {
 		x.Recipe.Words.KB = t.KB.Info().ID

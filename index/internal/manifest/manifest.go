@@ -72,6 +72,7 @@ type Manifest struct {
 	Built      time.Time      `json:"built,omitzero"`
 	Settings   Settings       `json:"settings"`
 	Recipe     segment.Recipe `json:"recipe"`
+	Versions   Versions       `json:"versions"`
 	Sources    []Source       `json:"sources"`
 	Segments   []uint32       `json:"segments"`
 	// Segments numbered above LastSegment are those of a build that did not finish.

@@ -49,6 +49,8 @@ func (p Pixels) Described() bool { return p.Model == "" && !p.OwnVectors }
 type Words struct {
 	KB       string `json:"kb"` // its id
 	PathText bool   `json:"path_text"`
+	// Version is that of the code which reads text and finds its terms.
+	Version int `json:"version,omitempty"`
 }
 
 // A State says what a row is.
