@@ -119,8 +119,13 @@ func acquire(dir string, observe func(Status)) (*lease, error) {
 	if err := disk.Mkdir(dir); err != nil {
 		return nil, err
 	}
+	if !exists(filepath.Join(dir, manifest.Name)) {
+		// The user may have made the folder. If it is another's, or on a file
+		// system without modes, its contents are still as private as they can be.
+		_ = os.Chmod(dir, disk.DirMode)
+	}
 	l := &lease{
-		dir: dir, lock: flock.New(filepath.Join(dir, lockName), flock.SetPermissions(0o666)), stop: make(chan struct{}),
+		dir: dir, lock: flock.New(filepath.Join(dir, lockName), flock.SetPermissions(disk.FileMode)), stop: make(chan struct{}),
 		observe: observe,
 	}
 	if held, err := l.lock.TryLock(); err != nil {
@@ -153,7 +158,7 @@ func (l *lease) publish() {
 	l.mu.Lock()
 	data, _ := json.Marshal(l.status)
 	l.mu.Unlock()
-	if path := filepath.Join(l.dir, statusName); os.WriteFile(path+disk.Pending, data, 0o666) == nil {
+	if path := filepath.Join(l.dir, statusName); os.WriteFile(path+disk.Pending, data, disk.FileMode) == nil {
 		_ = os.Rename(path+disk.Pending, path)
 	}
 }

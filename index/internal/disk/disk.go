@@ -30,6 +30,13 @@ func Do(op, path string, change func() error) error {
 	return change()
 }
 
+// An index holds thumbnails and text of pictures that may be private, so all
+// that is in it is its owner's alone.
+const (
+	FileMode = 0o600
+	DirMode  = 0o700
+)
+
 // Pending is added to a file's name until the file is whole.
 const Pending = ".new"
 
@@ -43,7 +50,7 @@ type File struct {
 func Create(path string) (*File, error) {
 	f := &File{path: path}
 	return f, Do("create", path, func() (err error) {
-		f.file, err = os.Create(path + Pending)
+		f.file, err = os.OpenFile(path+Pending, os.O_RDWR|os.O_CREATE|os.O_TRUNC, FileMode)
 		return err
 	})
 }
@@ -110,7 +117,7 @@ func Mkdir(dir string) error {
 	if _, err := os.Stat(dir); err == nil {
 		return nil
 	}
-	if err := Do("mkdir", dir, func() error { return os.MkdirAll(dir, 0o777) }); err != nil {
+	if err := Do("mkdir", dir, func() error { return os.MkdirAll(dir, DirMode) }); err != nil {
 		return err
 	}
 	return Sync(filepath.Dir(dir))
