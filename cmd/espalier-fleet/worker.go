@@ -14,10 +14,11 @@ func newWorkerCommand() *cobra.Command {
 		opts    = fleet.WorkerOptions{Models: cli.ModelOptions()}
 	)
 	cmd := &cobra.Command{
-		Use:     "worker --temporal ADDR --store URL",
-		Short:   "Take shards until stopped",
-		Example: "  espalier-fleet worker --temporal temporal:7233 --store s3://builds/espalier",
-		Args:    cobra.NoArgs,
+		Use:         "worker --temporal ADDR --store URL",
+		Short:       "Take shards until stopped",
+		Example:     "  espalier-fleet worker --temporal temporal:7233 --store s3://builds/espalier",
+		Args:        cobra.NoArgs,
+		Annotations: map[string]string{cli.Serves: ""},
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			if opts.Cluster, err = cluster.cluster(); err != nil {
 				return err

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"regexp"
 	"strconv"
 	"strings"
 	"text/tabwriter"
@@ -35,8 +36,14 @@ func Print(cmd *cobra.Command, value any, text func(w io.Writer)) error {
 
 // Notef writes a line for people on standard error.
 func Notef(cmd *cobra.Command, format string, args ...any) {
-	fmt.Fprintln(cmd.ErrOrStderr(), escape(fmt.Sprintf(format, args...), "\n"))
+	fmt.Fprintln(cmd.ErrOrStderr(), escape(withoutCredentials(fmt.Sprintf(format, args...)), "\n"))
 }
+
+// userInURL matches the name and password of an address.
+var userInURL = regexp.MustCompile(`://[^/\s]+@`)
+
+// withoutCredentials makes a message safe for a log.
+func withoutCredentials(message string) string { return userInURL.ReplaceAllString(message, "://***@") }
 
 // Text makes users' text safe for one line of a terminal.
 func Text(s string) string { return escape(s, "") }

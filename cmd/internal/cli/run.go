@@ -6,8 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"os/signal"
 	"strings"
 	"syscall"
 
@@ -37,13 +35,6 @@ func NewRoot(name, short, long string) *cobra.Command {
 	return root
 }
 
-// Main runs a binary. The first Ctrl-C stops it cleanly, the second at once.
-func Main(root *cobra.Command) {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop)
-	os.Exit(Run(ctx, root, os.Args[1:]))
-}
-
 // Run executes a command line and returns its exit code: 0 done, 1 failed,
 // 2 wrong usage, 3 files skipped under --strict.
 func Run(ctx context.Context, root *cobra.Command, args []string) int {
@@ -60,8 +51,10 @@ func Run(ctx context.Context, root *cobra.Command, args []string) int {
 		fmt.Fprintf(stderr, "%s: stopped\n", root.Name())
 		return 1
 	}
-	fmt.Fprintf(stderr, "%s: %s\n", root.Name(), escape(err.Error(), "\n\t"))
+	fmt.Fprintf(stderr, "%s: %s\n", root.Name(), escape(withoutCredentials(err.Error()), "\n\t"))
 	switch {
+	case errors.Is(err, syscall.ENOSPC):
+		fmt.Fprintln(stderr, "The disk is full: free some space, and run the command again.")
 	case !started || errors.As(err, new(usageError)) || errors.Is(err, index.ErrInvalid):
 		fmt.Fprintf(stderr, "Run '%s --help' for usage.\n", cmd.CommandPath())
 		return 2

@@ -170,36 +170,6 @@ func (r *Reader) Search(ctx context.Context, q Query, visit func(doc int, score 
 	}
 }
 
-// A Word is one that the collection has, in Count pictures.
-type Word struct {
-	Text  string
-	Count int
-}
-
-// Complete returns the commonest words that start with prefix.
-func (r *Reader) Complete(prefix string, limit int) ([]Word, error) {
-	dictionary, err := r.reader.FieldDictPrefix(wordsField, []byte(fold(prefix)))
-	if err != nil {
-		return nil, err
-	}
-	return commonest(dictionary, limit)
-}
-
-func commonest(dictionary index.FieldDict, limit int) (words []Word, err error) {
-	defer dictionary.Close()
-	for range 100_000 { // one digit can start a million serial numbers
-		entry, err := dictionary.Next()
-		if err != nil {
-			return nil, err
-		} else if entry == nil {
-			break
-		}
-		words = append(words, Word{entry.Term, int(entry.Count)})
-	}
-	slices.SortStableFunc(words, func(a, b Word) int { return b.Count - a.Count })
-	return words[:min(len(words), limit)], nil
-}
-
 // Correct returns the query's text with each word that no picture has replaced by
 // the commonest one a typo or two away, or "" if there is none to replace.
 func (r *Reader) Correct(q Query) (string, error) {
@@ -216,15 +186,13 @@ func (r *Reader) Correct(q Query) (string, error) {
 				if err != nil {
 					return "", err
 				}
-				near, err := commonest(dictionary, 100)
+				near, err := r.commonest(dictionary, 1)
 				if err != nil {
 					return "", err
 				}
 				if len(near) > 0 {
-					best := slices.MaxFunc(near, func(a, b Word) int {
-						return cmp.Compare(r.count(wordsField, a.Text), r.count(wordsField, b.Text))
-					})
-					typed, changed = strings.Replace(fold(typed), word, best.Text, 1), true
+					typed = strings.Replace(fold(typed), word, near[0].Text, 1)
+					changed = true
 					break
 				}
 			}

@@ -15,7 +15,6 @@ import (
 	"github.com/blevesearch/bleve/v2/analysis"
 	"github.com/blevesearch/bleve/v2/document"
 	"github.com/blevesearch/bleve/v2/index/scorch"
-	"github.com/blevesearch/bleve/v2/index/scorch/mergeplan"
 	index "github.com/blevesearch/bleve_index_api"
 
 	"github.com/espalier/espalier/features"
@@ -39,6 +38,9 @@ const (
 	batchTokens  = 400_000
 )
 
+// metaName is the file in which Bleve says what kind of index a folder holds.
+const metaName = "index_meta.json"
+
 // A Writer fills a new folder.
 type Writer struct {
 	dir    string
@@ -46,23 +48,29 @@ type Writer struct {
 	batch  *bleve.Batch
 	stems  stems
 	tokens int
+	// healthy ends, with the cause, when Bleve fails in the background.
+	healthy context.Context
 }
 
 // Create starts an index in dir. If from is not empty it starts as a copy of the
 // index there, whose immutable segments it shares through hard links.
 func Create(dir, from string) (*Writer, error) {
 	w := &Writer{dir: dir, stems: stems{}}
+	settings := w.watchBackground()
 	err := disk.Do("create", dir, func() (err error) {
 		if from == "" {
-			w.index, err = bleve.NewUsing(dir, bleve.NewIndexMapping(), scorch.Name, scorch.Name, nil)
+			w.index, err = bleve.NewUsing(dir, bleve.NewIndexMapping(), scorch.Name, scorch.Name, settings)
 		} else if err = share(dir, from); err == nil {
-			w.index, err = bleve.Open(dir)
+			w.index, err = bleve.OpenUsing(dir, settings)
 		}
 		return err
 	})
 	if err != nil {
-		return nil, err
+		writing.Delete(w.store())
+		return nil, w.explain(err)
 	}
+	// This is the one file that Bleve lets everyone read. Some file systems have no modes.
+	_ = os.Chmod(filepath.Join(dir, metaName), disk.FileMode)
 	w.batch = w.index.NewBatch()
 	return w, nil
 }
@@ -74,7 +82,7 @@ func share(dir, from string) error {
 		case err != nil:
 			return err
 		case entry.IsDir():
-			return os.MkdirAll(to, 0o777)
+			return os.MkdirAll(to, disk.DirMode)
 		case filepath.Ext(path) == ".zap" && os.Link(path, to) == nil:
 			return nil
 		}
@@ -147,34 +155,38 @@ func columnName(name string) string { return fold(strings.Join(Words(name), "_")
 func (w *Writer) Delete(id uint64) { w.batch.Delete(docID(id)) }
 
 func (w *Writer) flush() error {
+	if err := context.Cause(w.healthy); err != nil {
+		return w.explain(err)
+	}
 	err := disk.Do("write", w.dir, func() error { return w.index.Batch(w.batch) })
 	w.batch = w.index.NewBatch()
 	w.stems = stems{}
 	w.tokens = 0
-	return err
+	return w.explain(err)
 }
 
 // Commit makes the index durable and closes it.
 func (w *Writer) Commit(ctx context.Context) error {
 	err := w.flush()
-	if engine, _ := w.index.Advanced(); err == nil {
-		// Closing would cancel the background merge, and small segments would pile up.
-		err = engine.(*scorch.Scorch).ForceMerge(ctx, &mergeplan.DefaultMergePlanOptions)
+	if err == nil {
+		err = w.explain(w.merge(ctx))
 	}
 	if err = errors.Join(err, w.Close()); err != nil {
 		return err
 	}
-	meta, err := os.OpenFile(filepath.Join(w.dir, "index_meta.json"), os.O_WRONLY, 0) // which Bleve does not sync
+	meta, err := os.OpenFile(filepath.Join(w.dir, metaName), os.O_WRONLY, 0) // which Bleve does not sync
 	if err != nil {
 		return err
 	}
-	return errors.Join(meta.Sync(), meta.Close(), disk.Sync(filepath.Join(w.dir, "store")), disk.Sync(w.dir))
+	return errors.Join(meta.Sync(), meta.Close(), disk.Sync(w.store()), disk.Sync(w.dir))
 }
 
 // Close abandons an index that was not committed.
 func (w *Writer) Close() (err error) {
 	if w.index != nil {
-		err, w.index = w.index.Close(), nil
+		err = w.index.Close()
+		w.index = nil
+		writing.Delete(w.store())
 	}
 	return err
 }
