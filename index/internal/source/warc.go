@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"net/http/httputil"
 	"net/textproto"
@@ -91,7 +92,7 @@ func captureOf(record gowarc.Record) (c capture, ok bool) {
 			body = brotli.NewReader(packed)
 		}
 	}
-	c.body = bufio.NewReaderSize(io.LimitReader(body, maxCaptureBytes), features.SniffBytes)
+	c.body = bufio.NewReaderSize(body, features.SniffBytes)
 	return c, true
 }
 
@@ -112,6 +113,15 @@ func (c capture) isPicture() bool {
 	return format != ""
 }
 
+// read returns the body. A capture that the crawler cut short gives the part that is there.
+func (c capture) read() ([]byte, error) {
+	data, _ := io.ReadAll(io.LimitReader(c.body, maxCaptureBytes+1))
+	if len(data) > maxCaptureBytes {
+		return nil, fmt.Errorf("it is over %d MiB, the limit in a WARC file: unpack it", maxCaptureBytes>>20)
+	}
+	return data, nil
+}
+
 // expandWARC reads a file three times, so that records may come in any order:
 // for the addresses of its pictures, for the pages that show them, and for the pictures.
 func (r *Reader) expandWARC(ctx context.Context, local string, f *File, emit func(Item) error) error {
@@ -123,6 +133,7 @@ func (r *Reader) expandWARC(ctx context.Context, local string, f *File, emit fun
 		return nil
 	})
 	var g gallery
+	refused := map[string]error{} // pages that are past a limit
 	_ = walkWARC(ctx, local, 0, func(c capture) error {
 		if len(held) == 0 {
 			return errStop
@@ -135,16 +146,25 @@ func (r *Reader) expandWARC(ctx context.Context, local string, f *File, emit fun
 			g.note(sightings(p), PageRef{Offset: c.offset, URL: c.url}, 0, func(address string) (string, bool) {
 				return addressKey(address), held[addressKey(address)]
 			})
+		} else {
+			refused[c.url] = err
 		}
 		return nil
 	})
 	return walkWARC(ctx, local, 0, func(c capture) error {
+		if err := refused[c.url]; err != nil && !pages[c.url] {
+			delete(refused, c.url)
+			return emit(Item{File: f, Member: c.url, Offset: c.offset, Skip: err.Error()})
+		}
 		key := addressKey(c.url)
 		if !held[key] || !c.isPicture() {
 			return nil
 		}
 		delete(held, key)
-		data, _ := io.ReadAll(c.body) // a capture that was cut short gives the part that is there
+		data, err := c.read()
+		if err != nil {
+			return emit(Item{File: f, Member: c.url, Offset: c.offset, Skip: err.Error()})
+		}
 		if g.leavesOut(key, int64(len(data))) {
 			return nil
 		}
