@@ -52,7 +52,7 @@ func guard(opts Options, base string, next http.Handler) http.Handler {
 		case cookie == nil || subtle.ConstantTimeCompare([]byte(cookie.Value), []byte(pass)) != 1:
 			h.Set("WWW-Authenticate", "Bearer")
 			return statusError{
-				http.StatusUnauthorized, "this server needs its token: open the address that it printed, ending in ?token=",
+				http.StatusUnauthorized, "this server needs its token: open its address with ?token= and the token at the end",
 			}
 		}
 		next.ServeHTTP(w, r)

@@ -57,9 +57,10 @@ type serveFlags struct {
 }
 
 func (f *serveFlags) add(cmd *cobra.Command) {
+	cmd.Annotations = map[string]string{cli.Serves: ""}
 	flags := cmd.Flags()
 	flags.StringVar(&f.addr, "addr", "127.0.0.1:8080", "where to listen; beyond loopback needs --token or --public")
-	flags.StringVar(&f.web.Token, "token", "", "a secret that visitors must have (default $ESPALIER_TOKEN)")
+	flags.StringVar(&f.web.Token, "token", "", "a secret that visitors must have (default $ESPALIER_TOKEN, which is never printed)")
 	flags.BoolVar(&f.public, "public", false, "let anyone who can reach the address see everything")
 	flags.StringArrayVar(&f.web.Hosts, "allow-host", nil, "also answer to this host `name`, as behind a proxy")
 	flags.StringVar(&f.web.BasePath, "base-path", "", "serve under this `path`, such as /pictures")
@@ -68,14 +69,38 @@ func (f *serveFlags) add(cmd *cobra.Command) {
 	flags.DurationVar(&f.interval, "watch-interval", 5*time.Second, "the least time between two looks at the sources")
 }
 
+// tokenVariable holds a token that must stay out of logs.
+const tokenVariable = "ESPALIER_TOKEN"
+
 // A server is listening.
-type server struct{ url string }
+type server struct {
+	address url.URL
+	token   string
+}
+
+// signIn returns the address that lets a browser in.
+func (s *server) signIn() string {
+	link := s.address
+	if s.token != "" {
+		link.RawQuery = url.Values{"token": {s.token}}.Encode()
+	}
+	return link.String()
+}
 
 func (s *server) announce(cmd *cobra.Command, openBrowser bool) {
-	_ = cli.Print(cmd, map[string]string{"url": s.url}, func(w io.Writer) { fmt.Fprintf(w, "Serving %s (Ctrl-C stops)\n", s.url) })
+	shown := s.signIn()
+	secret := s.token != "" && s.token == os.Getenv(tokenVariable)
+	if secret {
+		shown = s.address.String()
+	}
+	_ = cli.Print(cmd, map[string]string{"url": shown}, func(w io.Writer) { fmt.Fprintf(w, "Serving %s (Ctrl-C stops)\n", shown) })
+	if secret {
+		cli.Notef(cmd, "To sign in, add ?token= and the value of %s to that address.", tokenVariable)
+	}
 	if openBrowser {
-		browser.Stdout, browser.Stderr = nil, nil
-		go func() { _ = browser.OpenURL(s.url) }() // with no browser, the address is still there
+		browser.Stdout = nil
+		browser.Stderr = nil
+		go func() { _ = browser.OpenURL(s.signIn()) }() // with no browser, the address is still there
 	}
 }
 
@@ -84,7 +109,7 @@ func (f *serveFlags) listen(cmd *cobra.Command) (net.Listener, *server, error) {
 	if err != nil {
 		return nil, nil, cli.Usagef("--addr: %w", err)
 	}
-	f.web.Token = cmp.Or(f.web.Token, os.Getenv("ESPALIER_TOKEN"))
+	f.web.Token = cmp.Or(f.web.Token, os.Getenv(tokenVariable))
 	f.web.Public = f.public
 	if !address.IP.IsLoopback() && f.web.Token == "" && !f.public {
 		return nil, nil, cli.Usagef("%s can be reached from other machines: give --token SECRET, or --public to let anyone in", f.addr)
@@ -102,10 +127,7 @@ func (f *serveFlags) listen(cmd *cobra.Command) (net.Listener, *server, error) {
 	if bound := listener.Addr().(*net.TCPAddr); bound.IP.IsUnspecified() {
 		link.Host = fmt.Sprint("localhost:", bound.Port)
 	}
-	if f.web.Token != "" {
-		link.RawQuery = url.Values{"token": {f.web.Token}}.Encode()
-	}
-	return listener, &server{link.String()}, nil
+	return listener, &server{link, f.web.Token}, nil
 }
 
 // run serves dir until Ctrl-C, or until beside, which runs meanwhile, fails.

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -115,7 +116,7 @@ func (r Request) fill(parent context.Context, part *os.File) (keep bool, err err
 func (r Request) get(ctx context.Context, from int64) (*http.Response, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, r.URL, nil)
 	if err != nil {
-		return nil, err
+		return nil, errors.New("its address is not a URL") // the error would quote it, with any password
 	}
 	if r.Token != "" { // the client drops it on a redirect to another host
 		request.Header.Set("Authorization", "Bearer "+r.Token)
@@ -123,7 +124,12 @@ func (r Request) get(ctx context.Context, from int64) (*http.Response, error) {
 	if from > 0 {
 		request.Header.Set("Range", fmt.Sprintf("bytes=%d-", from))
 	}
-	return http.DefaultClient.Do(request)
+	response, err := http.DefaultClient.Do(request)
+	if failed, ok := errors.AsType[*url.Error](err); ok {
+		// The address may hold a user's token or, after a redirect, a signature.
+		return nil, fmt.Errorf("%s: %w", request.URL.Host, failed.Err)
+	}
+	return response, err
 }
 
 // advertised returns the SHA-256 that the first response gave, before any redirect.
