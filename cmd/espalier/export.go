@@ -38,11 +38,14 @@ func newExportCommand() *cobra.Command {
 		Example: `  espalier export --out pictures.csv
   espalier export --node n7 --format files --links --out horses
   espalier export --query lighthouse --out lighthouses.zip
-  espalier export --format site --out public`,
+  espalier export --format site --out public --where visibility=public --publish creator`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if err := export.chooseFormat(cmd); err != nil {
 				return err
+			}
+			if len(export.site.Publish) > 0 && export.format != "site" {
+				return cli.Usagef("--publish is for --format site: other formats are not cut down to what it names")
 			}
 			return filters.run(cmd, func(x *index.Index, q index.Query) error { return export.run(cmd, x, q) })
 		},
@@ -54,6 +57,9 @@ func newExportCommand() *cobra.Command {
 	flags.StringVar(&filters.query.Text, "query", "", "only the hits of this `search`")
 	flags.BoolVar(&export.links, "links", false, "for files: link to the originals in place of copying them")
 	flags.IntVar(&export.site.PreviewSize, "preview-size", 1600, "for site: the longer side of the large pictures; 0 for thumbnails alone")
+	flags.StringArrayVar(&export.site.Publish, "publish", nil,
+		"for site: a `column` to publish beside titles, captions, tags and dates; or name, folder, camera, alt, page, context or concepts")
+	flags.StringVar(&export.site.Title, "title", "", "for site: its `name`")
 	filters.add(cmd)
 	_ = cmd.MarkFlagRequired("out")
 	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(exportFormats, cobra.ShellCompDirectiveNoFileComp))

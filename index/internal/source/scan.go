@@ -220,6 +220,7 @@ func (s *Scanner) scanRemote(ctx context.Context, src Source) error {
 		s.gap(src, "", err)
 		return ctx.Err()
 	}
+	dropSites(folders)
 	for _, dir := range slices.Sorted(maps.Keys(folders)) {
 		s.addFiles(src, dir, folders[dir], func(e entry) bool { return IsFile(e.name) })
 	}
