@@ -4,17 +4,14 @@ import (
 	"bufio"
 	"cmp"
 	"context"
-	"encoding/csv"
 	"encoding/json"
 	"errors"
 	"io"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/parquet-go/parquet-go"
 
-	"github.com/espalier/espalier/index/internal/generation"
 	"github.com/espalier/espalier/internal/npy"
 )
 
@@ -58,19 +55,25 @@ func each(ctx context.Context, positions []uint32, visit func(position int) erro
 func (x *Index) Each(ctx context.Context, s Selection, visit func(Detail) error) error {
 	_, err := answer(x, func(v *view) (any, error) {
 		positions, err := v.selected(ctx, s)
-		return nil, cmp.Or(err, each(ctx, positions, func(position int) error { return visit(v.detail(position)) }))
+		if err != nil {
+			return nil, err
+		}
+		return nil, each(ctx, positions, func(position int) error { return visit(v.detail(position)) })
 	})
 	return err
 }
 
-var writers = map[string]func(v *view, ctx context.Context, w io.Writer, positions []uint32) error{
+// writers return the number of pictures that they wrote.
+var writers = map[string]func(v *view, ctx context.Context, w io.Writer, positions []uint32) (int, error){
 	"jsonl": (*view).writeLines, "csv": (*view).writeCSV, "parquet": (*view).writeParquet,
 	"npy": (*view).writeVectors, "paths": (*view).writePaths, "zip": (*view).writeZip,
 }
 
 // Export writes a selection in tree order, and returns the number of pictures.
 // The format is "jsonl", "csv", "parquet", "paths", "npy" (the tree's vectors) or
-// "zip" (the originals). Nothing is written if the request is wrong.
+// "zip" (the originals and their companions, with an archive's members together).
+// Nothing is written if the request is wrong. After an IncompleteError, w has a
+// whole file that lacks some pictures; a zip names them in missing.txt.
 func (x *Index) Export(ctx context.Context, w io.Writer, format string, s Selection) (int, error) {
 	write := writers[format]
 	if write == nil {
@@ -82,71 +85,48 @@ func (x *Index) Export(ctx context.Context, w io.Writer, format string, s Select
 			return 0, err
 		}
 		out := bufio.NewWriterSize(w, 1<<16)
-		return len(positions), cmp.Or(write(v, ctx, out, positions), out.Flush())
+		count, err := write(v, ctx, out, positions)
+		if err != nil && !errors.As(err, new(*IncompleteError)) {
+			return 0, err
+		}
+		if err := out.Flush(); err != nil {
+			return 0, err
+		}
+		return count, err
 	})
 }
 
-func (v *view) writeLines(ctx context.Context, w io.Writer, positions []uint32) error {
+func (v *view) writeLines(ctx context.Context, w io.Writer, positions []uint32) (int, error) {
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
-	return each(ctx, positions, func(position int) error { return encoder.Encode(v.detail(position)) })
+	return len(positions), each(ctx, positions, func(position int) error { return encoder.Encode(v.detail(position)) })
 }
 
-func (v *view) writePaths(ctx context.Context, w io.Writer, positions []uint32) error {
-	return each(ctx, positions, func(position int) error {
-		_, err := io.WriteString(w, v.item(position).Source+"\n")
+func (v *view) writePaths(ctx context.Context, w io.Writer, positions []uint32) (int, error) {
+	var missing []Skip
+	err := each(ctx, positions, func(position int) error {
+		path := v.item(position).Source
+		if strings.Contains(path, "\n") { // its halves would be taken for the paths of other files
+			missing = append(missing, Skip{path, "its name has a line break, which a list of paths cannot hold: export jsonl or csv"})
+			return nil
+		}
+		_, err := io.WriteString(w, path+"\n")
 		return err
 	})
+	if err != nil {
+		return 0, err
+	}
+	return len(positions) - len(missing), incomplete(missing, len(positions))
 }
 
-func (v *view) writeVectors(ctx context.Context, w io.Writer, positions []uint32) error {
+func (v *view) writeVectors(ctx context.Context, w io.Writer, positions []uint32) (int, error) {
 	array := npy.NewWriter[float32](w, len(positions), v.Meta.Dims)
 	row := make([]float32, v.Meta.Dims)
 	err := each(ctx, positions, func(position int) error { return array.Write(v.Rows(position, position+1).Row(0, row)) })
-	return cmp.Or(err, array.Close())
+	return len(positions), cmp.Or(err, array.Close())
 }
 
-// asText keeps a spreadsheet from running a cell as a formula.
-func asText(cell string) string {
-	if trimmed := strings.TrimLeft(cell, " \n"); trimmed != "" && strings.ContainsRune("=+-@\t\r", rune(trimmed[0])) {
-		return "'" + cell
-	}
-	return cell
-}
-
-func (v *view) writeCSV(ctx context.Context, w io.Writer, positions []uint32) error {
-	header := strings.Fields("id source node branch title caption tags taken width height label machine_tags camera")
-	columns := v.Meta.Fields[len(generation.OwnFields):]
-	for _, name := range columns {
-		if slices.Contains(header, name) {
-			name += " (column)"
-		}
-		header = append(header, asText(name))
-	}
-	out := csv.NewWriter(w)
-	_ = out.Write(header) // Error reports it
-	err := each(ctx, positions, func(position int) error {
-		d := v.detail(position)
-		cells := append(make([]string, 0, len(header)), d.ID, d.Source, d.Node, strings.Join(d.Branch, "/"),
-			d.Title, d.Caption, strings.Join(d.Tags, "; "),
-			d.Taken, strconv.Itoa(d.Width), strconv.Itoa(d.Height), d.Label, strings.Join(d.MachineTags, "; "), d.Camera)
-		own := len(cells)
-		cells = cells[:len(header)]
-		for _, f := range d.Fields {
-			if at := slices.Index(columns, generation.FieldName(f.Name)); at >= 0 {
-				cells[own+at] = strings.TrimPrefix(cells[own+at]+"; "+f.Value, "; ")
-			}
-		}
-		for i := range cells {
-			cells[i] = asText(cells[i])
-		}
-		return out.Write(cells)
-	})
-	out.Flush()
-	return cmp.Or(err, out.Error())
-}
-
-func (v *view) writeParquet(ctx context.Context, w io.Writer, positions []uint32) error {
+func (v *view) writeParquet(ctx context.Context, w io.Writer, positions []uint32) (int, error) {
 	type field struct {
 		Name  string `parquet:"name"`
 		Value string `parquet:"value"`
@@ -180,5 +160,5 @@ func (v *view) writeParquet(ctx context.Context, w io.Writer, positions []uint32
 		_, err := out.Write([]row{r})
 		return err
 	})
-	return errors.Join(err, out.Close())
+	return len(positions), errors.Join(err, out.Close())
 }

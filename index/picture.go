@@ -4,10 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
-	"io"
-	"io/fs"
-	"os"
 	"path"
 	"sort"
 	"strconv"
@@ -16,7 +12,6 @@ import (
 	"github.com/espalier/espalier/features"
 	"github.com/espalier/espalier/index/internal/gist"
 	"github.com/espalier/espalier/index/internal/segment"
-	"github.com/espalier/espalier/index/internal/source"
 )
 
 // id spells a picture's id. The letter keeps spreadsheets from taking it for a number.
@@ -120,7 +115,7 @@ func (v *view) detail(position int) Detail {
 func (x *Index) Item(id string) (Detail, error) {
 	return about(x, id, func(v *view, position int) (Detail, error) {
 		d := v.detail(position)
-		if _, _, err := v.local(position); err != nil {
+		if err := v.fileOf(position).available(); err != nil {
 			d.Unavailable = err.Error()
 		}
 		vocabulary, err := v.Vocabulary()
@@ -142,87 +137,5 @@ func (x *Index) Thumb(ctx context.Context, id string, side int) ([]byte, error) 
 			return bytes.Clone(s.Thumbs.At(row)), nil
 		}
 		return x.decoder().Render(ctx, features.Input{Data: bytes.Clone(s.Thumbs.At(row))}, 0, 0, side)
-	})
-}
-
-// local returns the file that holds a picture.
-func (v *view) local(position int) (location string, info fs.FileInfo, err error) {
-	r := v.record(position)
-	key := v.Shelf.Key(v.Entries.At(position).Ref)
-	location = v.sources[key.Source].Locate(r.Path)
-	for prefix, folder := range v.x.opts.Mounts {
-		if rest, found := strings.CutPrefix(location, strings.TrimSuffix(prefix, "/")+"/"); found {
-			location = source.Source{Root: folder}.Locate(path.Clean("/" + rest)[1:])
-		}
-	}
-	if source.IsRemote(location) {
-		return "", nil, errorf(ErrUnreachable,
-			"the original is in object storage: mount the bucket as a folder and serve with --mount")
-	}
-	if info, err = os.Stat(location); err != nil {
-		return "", nil, errorf(ErrUnreachable, "the original cannot be reached (%v): its drive may be away, or the file moved",
-			errors.Unwrap(err))
-	} else if !info.Mode().IsRegular() {
-		return "", nil, errorf(ErrUnreachable, "the original is no longer a file")
-	}
-	return location, info, nil
-}
-
-func (v *view) original(ctx context.Context, position int) (Original, error) {
-	location, info, err := v.local(position)
-	if err != nil {
-		return Original{}, err
-	}
-	r := v.record(position)
-	o := Original{Name: nameOf(r), Format: r.Format, Size: r.Size, ModTime: info.ModTime()}
-	if r.Member == "" {
-		o.Size = info.Size()
-	}
-	if o.ReadSeekCloser, err = source.Open(ctx, location, r.Member, r.Offset, r.Size, &v.Manifest.Settings.Reading); err != nil {
-		return Original{}, errorf(ErrUnreachable, "the original cannot be read: %v", err)
-	}
-	// An archive that was written again has other bytes at the old offset.
-	head := make([]byte, features.SniffBytes)
-	n, _ := io.ReadFull(o, head)
-	format, _ := features.Sniff(head[:n])
-	if _, err := o.Seek(0, io.SeekStart); err != nil || format == "" {
-		return Original{}, errors.Join(errorf(ErrUnreachable, "the original has changed: run `espalier build`"), o.Close())
-	}
-	if o.Format != "raw" {
-		o.Format = format
-	}
-	return o, nil
-}
-
-// Original opens a picture's own bytes.
-func (x *Index) Original(ctx context.Context, id string) (Original, error) {
-	return about(x, id, func(v *view, position int) (Original, error) { return v.original(ctx, position) })
-}
-
-// Preview returns a picture as an upright JPEG without metadata that fits a square
-// of side pixels, whatever its format.
-func (x *Index) Preview(ctx context.Context, id string, side int) ([]byte, error) {
-	if side < 1 || side > 8192 {
-		return nil, errorf(ErrInvalid, "the size must be from 1 to 8,192")
-	}
-	return about(x, id, func(v *view, position int) ([]byte, error) {
-		o, err := v.original(ctx, position)
-		if err != nil {
-			return nil, err
-		}
-		defer o.Close()
-		it := v.item(position)
-		in := features.Input{Name: o.Name}
-		limit := int64(source.MaxFileBytes)
-		if file, plain := o.ReadSeekCloser.(*os.File); plain && it.Kind == string(features.Video) {
-			in.Path, limit = file.Name(), features.SniffBytes
-		}
-		if in.Data, err = io.ReadAll(io.LimitReader(o, limit)); err == nil {
-			in.Data, err = x.decoder().Render(ctx, in, it.Frame, it.Time, side)
-		}
-		if err != nil && ctx.Err() == nil {
-			return nil, errorf(ErrUnreachable, "the original cannot be shown: %v", err)
-		}
-		return in.Data, err
 	})
 }

@@ -86,7 +86,7 @@ func TestExports(t *testing.T) {
 		return bytes.NewReader(out.Bytes())
 	}
 	rows, _ := csv.NewReader(export("csv")).ReadAll()
-	same(t, []string{rows[1][4], rows[0][13], rows[1][13]}, []string{"'=1+1", "shelf mark", "MS 13"})
+	same(t, []string{rows[1][4], rows[0][13], rows[1][13]}, []string{"'=1+1", "Shelf Mark", "MS 13"})
 	file := export("zip")
 	archive, err := zip.NewReader(file, file.Size())
 	fixture.Must(t, err)

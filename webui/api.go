@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"mime"
@@ -196,6 +197,9 @@ func (a *api) export(w http.ResponseWriter, r *http.Request) error {
 	}
 	out := &attachment{ResponseWriter: w, format: format}
 	_, err := a.x.Export(r.Context(), out, format, selection)
+	if format == "zip" && errors.As(err, new(*index.IncompleteError)) {
+		err = nil // the archive is sound, and says itself what it lacks
+	}
 	if err != nil && out.begun {
 		panic(http.ErrAbortHandler) // so that the client sees a broken download, not a short one
 	} else if err == nil {

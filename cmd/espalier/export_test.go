@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"compress/gzip"
+	"encoding/json"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -170,4 +171,47 @@ func namesInZip(t *testing.T, path string) (names []string) {
 		names = append(names, f.Name)
 	}
 	return names
+}
+
+func TestAnExportThatLacksFilesNamesThemAndFails(t *testing.T) {
+	inExportFolder(t, map[string][]byte{"p/0.jpg": fixture.JPEG(0), "q/1.jpg": fixture.JPEG(1), "q/2.tgz": tarGzipOf(t, 2)})
+	runJSON[index.Report](t, "build", "p", "q")
+	runJSON[any](t, "export", "--out", "earlier.zip")
+	earlier := filesUnder(t, "earlier.zip")
+	fixture.Must(t, os.Rename("q", "away"))
+	for _, line := range []string{
+		"--out new.zip", "--out earlier.zip", "--format zip --out -", "--out files/", "--links --out links/",
+	} {
+		got := run(t, "", strings.Fields("export "+line)...)
+		said := strings.Contains(got.stderr, "2 of 3") && strings.Contains(got.stderr, "1.jpg") && strings.Contains(got.stderr, "2.tgz#a.jpg")
+		if got.code != 1 || !said || strings.Contains(got.stderr, "0.jpg") || strings.Contains(got.stdout, "Wrote") {
+			t.Errorf("%s: exit %d, %s", line, got.code, got.stderr)
+		}
+	}
+	if diff := cmp.Diff([]string{"0.jpg", "missing.txt"}, namesInZip(t, "new.zip")); diff != "" {
+		t.Error(diff)
+	}
+	leftovers, _ := filepath.Glob("*.part")
+	if !cmp.Equal(earlier, filesUnder(t, "earlier.zip")) || len(leftovers) > 0 {
+		t.Errorf("the earlier export changed, or %q were left", leftovers)
+	}
+
+	var report struct {
+		Items   int
+		Missing []index.Skip
+	}
+	got := run(t, "", "export", "--out", "json.zip", "--json")
+	if err := json.Unmarshal([]byte(got.stdout), &report); err != nil || got.code != 1 || report.Items != 1 || len(report.Missing) != 2 {
+		t.Errorf("got %+v", got)
+	}
+	runJSON[any](t, "export", "--out", "table.csv") // which needs no original
+}
+
+func TestAFailedExportLeavesTheEarlierFile(t *testing.T) {
+	inExportFolder(t, map[string][]byte{"p/0.jpg": fixture.JPEG(0), "o.csv": []byte("earlier")})
+	runJSON[index.Report](t, "build", "p")
+	before := filesUnder(t, ".")
+	if got := run(t, "", "export", "--out", "o.csv", "--node", "n999"); got.code == 0 || !cmp.Equal(before, filesUnder(t, ".")) {
+		t.Errorf("got %+v", got)
+	}
 }

@@ -1,8 +1,6 @@
 package source
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,7 +12,6 @@ import (
 	"github.com/dustin/go-humanize"
 	lru "github.com/hashicorp/golang-lru/v2"
 
-	"github.com/espalier/espalier/features"
 	"github.com/espalier/espalier/features/page"
 	"github.com/espalier/espalier/internal/npy"
 )
@@ -160,12 +157,9 @@ func (r *Reader) Load(ctx context.Context, it *Item) (release func(), err error)
 			return release, err
 		}
 		defer file.Close()
-		head := make([]byte, 64)
-		_, _ = file.ReadAt(head, 0) // reading it all, below, reports a failure
-		if _, kind := features.Sniff(head); kind == features.Video {
+		if isLongVideo(file, it.Size) {
 			it.Local = local
-			it.Data, err = io.ReadAll(io.MultiReader(io.NewSectionReader(file, 0, videoEnds),
-				io.NewSectionReader(file, it.Size-videoEnds, videoEnds)))
+			it.Data, err = io.ReadAll(endsOf(file, it.Size))
 			return release, err
 		}
 	}
@@ -209,52 +203,4 @@ func (r *Reader) Vector(row Row) ([]float32, error) {
 	vector := make([]float32, matrix.Cols)
 	matrix.Row(row.VectorRow, vector)
 	return vector, nil
-}
-
-// Open returns an item's bytes again, from the local file that it came from.
-func Open(ctx context.Context, location, name string, offset, size int64, opts *Options) (io.ReadSeekCloser, error) {
-	form := formOf(location)
-	if name == "" || form == Tar {
-		file, err := os.Open(location)
-		if err != nil || name == "" {
-			return file, err
-		}
-		return closing{io.NewSectionReader(file, offset, size), file}, nil
-	}
-	var data []byte
-	var err error
-	switch form {
-	case WARC:
-		err = walkWARC(ctx, location, offset, func(c capture) error {
-			data, _ = io.ReadAll(c.body)
-			return errStop
-		})
-	case Parquet:
-		var t *parquetFile
-		if t, err = openParquet(location, opts); err == nil {
-			defer t.close()
-			err = t.each(offset, func(_ record, picture []byte) error {
-				data = picture
-				return errStop
-			})
-		}
-	default:
-		err = walkArchive(ctx, location, form, func(m member, open func() (io.ReadCloser, error)) (err error) {
-			if m.name == name {
-				if data, err = readMember(m, open); err == nil {
-					err = errStop
-				}
-			}
-			return err
-		})
-	}
-	if !errors.Is(err, errStop) {
-		return nil, cmp.Or(err, fmt.Errorf("%s no longer holds %s", location, name))
-	}
-	return closing{bytes.NewReader(data), io.NopCloser(nil)}, nil
-}
-
-type closing struct {
-	io.ReadSeeker
-	io.Closer
 }
