@@ -67,7 +67,7 @@ paths:
   /api/v1/items/{id}/preview:
     get: *picture
   /api/v1/items/{id}/original:
-    get: {summary: "The file's own bytes, with ranges", parameters: [*id], responses: {"200": {description: The file.}}}
+    get: {summary: "The file's own bytes, with ranges, unless it has changed since it was indexed", parameters: [*id], responses: {"200": {description: The file.}}}
   /api/v1/export:
     get: &export
       summary: Some pictures and the hits in some nodes, or else all hits. POST takes the same values as a form.
@@ -75,7 +75,7 @@ paths:
         {name: format, in: query, required: true, schema: {enum: [csv, jsonl, parquet, npy, paths, zip]}},
         {name: ids, in: query, description: Separated by commas., schema: {type: string}},
         {name: nodes, in: query, description: Separated by commas., schema: {type: string}}]
-      responses: {"200": {description: A download.}}
+      responses: {"200": {description: "A download. A zip has the originals and their companions, and names in missing.txt any that have gone or changed."}}
     post: *export
 components:
   securitySchemes: {token: {type: http, scheme: bearer}}
