@@ -17,6 +17,8 @@ import (
 // Quality says how good a tree is to browse.
 type Quality struct {
 	Depth int `json:"depth"`
+	// MeanDepth is the number of steps from the root to the average row's leaf.
+	MeanDepth float64 `json:"mean_depth"`
 	// Findability is the share of rows reached with no wrong turn by someone who
 	// always opens the child with the cover nearest to the row.
 	Findability float64 `json:"findability"`
@@ -35,8 +37,13 @@ type Level struct {
 	MaxSize       int     `json:"max_size"`
 	// Findability counts the rows that are still on their way after this level.
 	Findability float64 `json:"findability"`
-	// Purity, weighted by size, and VMeasure are set when classes are given.
+	// NeighboursKept is the share of each row's ten nearest that lie in its own cluster.
+	NeighboursKept float64 `json:"neighbours_kept"`
+	// The rest are set when classes are given. Purity is the share of rows that are
+	// of their cluster's commonest class, and Whole the share that lie in the
+	// cluster which holds most of their class.
 	Purity   *float64 `json:"purity,omitempty"`
+	Whole    *float64 `json:"whole,omitempty"`
 	VMeasure *float64 `json:"v_measure,omitempty"`
 }
 
@@ -45,93 +52,154 @@ const maxTargets = 20000
 
 // Evaluate measures t. Classes is nil, or has each row's class: negative for none.
 func (t *Tree) Evaluate(ctx context.Context, m balance.Matrix, classes []int32) (Quality, error) {
-	q := Quality{Depth: t.Depth(), Levels: []Level{}}
+	q := Quality{Depth: t.Depth(), MeanDepth: t.meanDepth()}
+	onWay, squaredError, err := t.lookForRows(ctx, m)
+	if err != nil {
+		return Quality{}, err
+	}
+	q.Findability = onWay[q.Depth]
+	q.SquaredError = squaredError
+	probes, err := t.neighbourhoods(ctx, m)
+	if err != nil {
+		return Quality{}, err
+	}
+	clusters := t.Nodes[:1]
+	for depth := 1; depth <= max(q.Depth, 1); depth++ {
+		clusters = t.levelBelow(clusters)
+		level := sizesOf(clusters)
+		level.Depth = depth
+		level.Findability = onWay[min(depth, q.Depth)]
+		level.NeighboursKept = t.neighboursKept(probes, depth)
+		if classes != nil {
+			t.scoreClasses(&level, clusters, classes)
+		}
+		q.Levels = append(q.Levels, level)
+	}
+	return q, nil
+}
+
+func (t *Tree) meanDepth() float64 {
+	steps := 0
+	for _, n := range t.Nodes[1:] { // each row takes one step into each node that holds it
+		steps += n.Len()
+	}
+	return float64(steps) / float64(len(t.Order))
+}
+
+// levelBelow replaces each inner node by its children.
+func (t *Tree) levelBelow(clusters []Node) (next []Node) {
+	for _, n := range clusters {
+		if n.Children == 0 {
+			next = append(next, n)
+		}
+		next = append(next, t.Nodes[n.First:][:n.Children]...)
+	}
+	return next
+}
+
+// lookForRows follows the covers towards a sample of rows. It returns the share
+// still on their way at each depth, and the sample's squared error.
+func (t *Tree) lookForRows(ctx context.Context, m balance.Matrix) (onWay []float64, squaredError float64, err error) {
 	targets := min(len(t.Order), maxTargets)
-	onWay := make([]atomic.Int64, q.Depth+1)
+	counts := make([]atomic.Int64, t.Depth()+1)
 	squared := make([]float64, targets)
-	err := parallel.Ranges(ctx, 0, targets, 256, func(_, lo, hi int) error {
+	err = parallel.Ranges(ctx, 0, targets, 256, func(_, lo, hi int) error {
 		x := make([]float32, m.Cols)
 		for i := lo; i < hi; i++ {
 			position := i * len(t.Order) / targets
 			path := t.Path(position)
 			m.Row(int(t.Order[position]), x)
 			squared[i] = math.Pow(float64(distance(x, t.centroid(path[len(path)-1]))), 2)
-			for depth := 0; depth <= q.Depth; depth++ {
-				if depth > 0 && depth < len(path) && t.likeliest(path[depth-1], x, m) != path[depth] {
+			for depth := range counts {
+				mustChoose := depth > 0 && depth < len(path)
+				if mustChoose && t.likeliest(path[depth-1], x, m) != path[depth] {
 					break
 				}
-				onWay[depth].Add(1)
+				counts[depth].Add(1)
 			}
 		}
 		return nil
 	})
-	q.SquaredError = stat.Mean(squared, nil)
-	q.Findability = float64(onWay[q.Depth].Load()) / float64(targets)
-	clusters := t.Nodes[:1]
-	for depth := 1; depth <= max(q.Depth, 1); depth++ {
-		var next []Node
-		for _, n := range clusters {
-			next = append(next, t.Nodes[n.First:][:n.Children]...)
-			if n.Children == 0 {
-				next = append(next, n)
-			}
-		}
-		clusters = next
-		level := t.level(clusters, classes)
-		level.Depth = depth
-		level.Findability = float64(onWay[min(depth, q.Depth)].Load()) / float64(targets)
-		q.Levels = append(q.Levels, level)
+	for depth := range counts {
+		onWay = append(onWay, float64(counts[depth].Load())/float64(targets))
 	}
-	return q, err
+	return onWay, stat.Mean(squared, nil), err
 }
 
 // likeliest returns the child of a node that has the cover nearest to x.
 func (t *Tree) likeliest(node int, x []float32, m balance.Matrix) (best int) {
-	n, least := t.Nodes[node], float32(math.Inf(1))
+	n := t.Nodes[node]
+	least := float32(math.Inf(1))
 	for c := n.First; c < n.First+n.Children; c++ {
 		for _, cover := range t.Nodes[c].Covers[:t.Nodes[c].NumCovers] {
 			if d := squaredTo(x, m, int(t.Order[cover])); d < least {
-				best, least = int(c), d
+				best = int(c)
+				least = d
 			}
 		}
 	}
 	return best
 }
 
-func (t *Tree) level(clusters []Node, classes []int32) Level {
-	var sizes, byCluster, byBoth []float64
-	byClass, majority := map[int32]float64{}, 0.0
+func sizesOf(clusters []Node) Level {
+	var sizes []float64
 	for _, n := range clusters {
 		sizes = append(sizes, float64(n.Len()))
-		counts := map[int32]float64{}
-		for i := n.Start; classes != nil && i < n.End; i++ {
-			if class := classes[t.Order[i]]; class >= 0 {
-				counts[class]++
-				byClass[class]++
-			}
-		}
-		if cells := slices.Sorted(maps.Values(counts)); len(cells) > 0 {
-			byBoth = append(byBoth, cells...)
-			byCluster = append(byCluster, floats.Sum(cells))
-			majority += cells[len(cells)-1]
-		}
 	}
-	level := Level{
+	return Level{
 		Clusters: len(sizes), SizeDeviation: stat.PopStdDev(sizes, nil),
 		MinSize: int(slices.Min(sizes)), MaxSize: int(slices.Max(sizes)),
 	}
-	if total := floats.Sum(byCluster); total > 0 {
-		entropy := func(counts []float64) float64 {
-			floats.Scale(1/total, counts)
-			return stat.Entropy(counts)
+}
+
+// scoreClasses fills in the measures that come from the table of clusters by classes.
+func (t *Tree) scoreClasses(level *Level, clusters []Node, classes []int32) {
+	var byCluster, byBoth []float64
+	byClass := map[int32]float64{}
+	largestPart := map[int32]float64{} // of each class, in any one cluster
+	majority := 0.0
+	for _, n := range clusters {
+		counts := map[int32]float64{}
+		for _, row := range t.Order[n.Start:n.End] {
+			if class := classes[row]; class >= 0 {
+				counts[class]++
+			}
 		}
-		// The V-measure, the harmonic mean of homogeneity and completeness, is
-		// twice the mutual information over the sum of the two entropies.
-		level.Purity = new(majority / total)
-		level.VMeasure = new(1.0)
-		if both := entropy(byCluster) + entropy(slices.Sorted(maps.Values(byClass))); both > 1e-12 {
-			*level.VMeasure = max(0, 2*(both-entropy(byBoth))/both)
+		for class, count := range counts {
+			byClass[class] += count
+			largestPart[class] = max(largestPart[class], count)
+		}
+		if cells := sortedCounts(counts); len(cells) > 0 {
+			byBoth = append(byBoth, cells...)
+			byCluster = append(byCluster, floats.Sum(cells))
+			majority += slices.Max(cells)
 		}
 	}
-	return level
+	total := floats.Sum(byCluster)
+	if total == 0 {
+		return
+	}
+	level.Purity = new(majority / total)
+	level.Whole = new(floats.Sum(sortedCounts(largestPart)) / total)
+	level.VMeasure = new(vMeasure(byCluster, sortedCounts(byClass), byBoth))
+}
+
+// sortedCounts gives a map's counts an order, so that their sums round alike in every run.
+func sortedCounts(counts map[int32]float64) []float64 { return slices.Sorted(maps.Values(counts)) }
+
+// vMeasure is the harmonic mean of homogeneity and completeness, which comes to
+// twice the mutual information over the sum of the two entropies.
+func vMeasure(byCluster, byClass, byBoth []float64) float64 {
+	const noEntropy = 1e-12
+	apart := entropy(byCluster) + entropy(byClass)
+	if apart < noEntropy {
+		return 1
+	}
+	return max(0, 2*(apart-entropy(byBoth))/apart)
+}
+
+func entropy(counts []float64) float64 {
+	shares := slices.Clone(counts)
+	floats.Scale(1/floats.Sum(counts), shares)
+	return stat.Entropy(shares)
 }

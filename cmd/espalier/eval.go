@@ -27,7 +27,9 @@ func newEvalCommand() *cobra.Command {
 		Short: "Measure how good the tree is to browse",
 		Long: `Eval gives the spread of sizes at each level, and findability: the share of pictures
 reached with no wrong turn by someone who always opens the card whose covers look
-most like the picture. With --labels it adds weighted purity and V-measure.`,
+most like the picture. Neighbours is the share of each picture's ten nearest that
+lie in its own group. With --labels it adds purity, V-measure, and how whole each
+class stays: the share of pictures in the group that holds most of their class.`,
 		Example: "  espalier eval --labels folder\n  espalier eval --labels species --sweep",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -52,21 +54,24 @@ most like the picture. With --labels it adds weighted purity and V-measure.`,
 			})
 		},
 	}
-	cmd.Flags().StringVar(&opts.Labels, "labels", "", "the true classes: folder, or a `column`")
+	cmd.Flags().StringVar(&opts.Labels, "labels", "", "the true classes: folder (its own name), folder-path, or a `column`")
 	cmd.Flags().BoolVar(&sweep, "sweep", false, "also build a tree at each balance from 0 to 1, and plot quality against spread")
 	return cmd
 }
 
 func printQuality(w io.Writer, q tree.Quality) {
-	fmt.Fprintf(w, "Depth %d, findability %.3f\n\nLevel\tGroups\tSmallest\tLargest\tDeviation\tFindability\tPurity\tV-measure\n",
-		q.Depth, q.Findability)
+	fmt.Fprintf(w, "Depth %d (%.2f on average), findability %.3f\n\n", q.Depth, q.MeanDepth, q.Findability)
+	fmt.Fprintln(w, "Level\tGroups\tSmallest\tLargest\tDeviation\tFindability\tNeighbours\tPurity\tWhole\tV-measure")
 	for _, l := range q.Levels {
-		scores := "-\t-"
-		if l.Purity != nil {
-			scores = fmt.Sprintf("%.3f\t%.3f", *l.Purity, *l.VMeasure)
+		fmt.Fprintf(w, "%d\t%d\t%d\t%d\t%.1f", l.Depth, l.Clusters, l.MinSize, l.MaxSize, l.SizeDeviation)
+		for _, share := range []*float64{&l.Findability, &l.NeighboursKept, l.Purity, l.Whole, l.VMeasure} {
+			if share == nil {
+				fmt.Fprint(w, "\t-")
+			} else {
+				fmt.Fprintf(w, "\t%.3f", *share)
+			}
 		}
-		fmt.Fprintf(w, "%d\t%d\t%d\t%d\t%.1f\t%.3f\t%s\n",
-			l.Depth, l.Clusters, l.MinSize, l.MaxSize, l.SizeDeviation, l.Findability, scores)
+		fmt.Fprintln(w)
 	}
 }
 
