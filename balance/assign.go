@@ -105,7 +105,7 @@ func (s *split) settle(r *rule, trained *run, rows, placed int) []int32 {
 				moved++
 			}
 		}
-		if !r.stiffen(s.beta) && float64(moved) <= 5*settled*float64(rows) {
+		if !s.stiffen(r) && float64(moved) <= 5*settled*float64(rows) {
 			break
 		}
 		r.weigh(s.beta, trained.meanDistance, placed)

@@ -58,7 +58,7 @@ func (s *split) train(ctx context.Context) (*run, error) {
 				moved = s.reseed(r, rng)
 			}
 			moved += s.pass(r)
-			if !r.stiffen(s.beta) && float64(moved) <= settled*float64(size) {
+			if !s.stiffen(&r.rule) && float64(moved) <= settled*float64(size) {
 				break
 			}
 		}

@@ -29,7 +29,7 @@ func Build(ctx context.Context, m balance.Matrix, opts Options) (*Tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	root, err := s.grow(ctx, s.whole(m), s.maxDepth(m.Len()))
+	root, err := s.grow(ctx, s.whole(m), s.roomFor(m.Len()))
 	if err != nil {
 		return nil, err
 	}
@@ -49,8 +49,8 @@ func newSplitter(m balance.Matrix, opts Options) (*splitter, error) {
 	return s, nil
 }
 
-// grow builds the subtree of p, with at most room levels below its top.
-func (s *splitter) grow(ctx context.Context, p part, room int) (*branch, error) {
+// grow builds the subtree of p.
+func (s *splitter) grow(ctx context.Context, p part, r room) (*branch, error) {
 	b := &branch{size: len(p.rows), built: len(p.rows)}
 	if b.size <= s.LeafSize {
 		defer s.report(b.size)
@@ -60,10 +60,13 @@ func (s *splitter) grow(ctx context.Context, p part, room int) (*branch, error) 
 	if err := s.chooseCovers(b, p); err != nil {
 		return nil, err
 	}
-	k, capacity, levels := s.plan(b.size, room)
-	b.children = make([]*branch, k)
-	err := s.split(ctx, p, k, capacity, func(c int, child part) (err error) {
-		b.children[c], err = s.grow(ctx, child, levels-1)
+	d, rooms, err := s.divide(ctx, p, r)
+	if err != nil {
+		return nil, err
+	}
+	b.children = make([]*branch, len(d.sizes))
+	err = s.descend(ctx, p, d, func(c int, child part) (err error) {
+		b.children[c], err = s.grow(ctx, child, rooms[c])
 		return err
 	})
 	if err != nil {
@@ -72,6 +75,17 @@ func (s *splitter) grow(ctx context.Context, p part, room int) (*branch, error) 
 	b.summarise()
 	b.children = arrange(b.children, func(c *branch) []float32 { return c.centroid })
 	return b, nil
+}
+
+// divide chooses the children of a node that is too large for a leaf, and the room below each.
+func (s *splitter) divide(ctx context.Context, p part, r room) (division, []room, error) {
+	if s.bySubject() {
+		d, err := s.divideBySubject(ctx, p, s.goalFor(len(p.rows), r))
+		return d, s.shareRoom(r, d.sizes), err
+	}
+	k, capacity, levels := s.plan(len(p.rows), r.levels)
+	d, err := s.divideEvenly(ctx, p, k, capacity, *s.Balance)
+	return d, slices.Repeat([]room{{levels: levels - 1}}, k), err
 }
 
 // finishLeaf gives a leaf its centroid and covers, and lines up its rows.

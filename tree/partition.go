@@ -36,7 +36,11 @@ func Partition(ctx context.Context, m balance.Matrix, depth int, opts Options) (
 			s.report(len(p.ids))
 			return nil
 		}
-		return s.split(ctx, p, s.Fanout, 0, func(c int, child part) error {
+		d, err := s.divideFully(ctx, p)
+		if err != nil {
+			return err
+		}
+		return s.descend(ctx, p, d, func(c int, child part) error {
 			for _, id := range child.ids {
 				paths[int(id)*depth+level] = int32(c)
 			}
@@ -44,4 +48,13 @@ func Partition(ctx context.Context, m balance.Matrix, depth int, opts Options) (
 		})
 	}
 	return paths, descend(s.whole(m), 0)
+}
+
+// divideFully makes exactly Fanout children.
+func (s *splitter) divideFully(ctx context.Context, p part) (division, error) {
+	if !s.bySubject() {
+		return s.divideEvenly(ctx, p, s.Fanout, 0, *s.Balance)
+	}
+	n := len(p.rows)
+	return s.divideBySubject(ctx, p, goal{rows: n, fewest: s.Fanout, usual: s.Fanout, most: s.Fanout, capacity: n})
 }

@@ -48,34 +48,56 @@ func (s *splitter) report(rows int) {
 	}
 }
 
-// split divides p into k parts and calls child for each, in parallel. Rows keep
-// their order within a part, so that each level reads the matrix front to back.
-func (s *splitter) split(ctx context.Context, p part, k, capacity int, child func(c int, p part) error) error {
-	result, err := balance.Cluster(ctx, p.m, k, balance.Options{
-		Beta: s.Balance, Capacity: capacity, Rows: p.rows, Effort: s.Effort, Seed: p.seed, Threads: p.threads,
-	})
+// A division gives each row of a part a child.
+type division struct {
+	labels []int32
+	sizes  []int
+}
+
+// cluster runs bo-k-means on the rows of p.
+func (p part) cluster(ctx context.Context, k int, opts balance.Options) (*balance.Result, error) {
+	opts.Rows = p.rows
+	opts.Seed = p.seed
+	opts.Threads = p.threads
+	result, err := balance.Cluster(ctx, p.m, k, opts)
 	if bad, ok := errors.AsType[*balance.RowError](err); ok {
 		bad.Row = int(p.id(uint32(bad.Row)))
 	}
+	return result, err
+}
+
+// divideEvenly makes k children of about one size, and of at most capacity rows if that is set.
+func (s *splitter) divideEvenly(ctx context.Context, p part, k, capacity int, beta float64) (division, error) {
+	result, err := p.cluster(ctx, k, balance.Options{Beta: &beta, Capacity: capacity, Effort: s.Effort})
 	if err != nil {
-		return err
+		return division{}, err
 	}
+	return division{result.Labels, result.Sizes}, nil
+}
+
+// descend calls child for each part of a division, in parallel. Rows keep their
+// order within a part, so that each level reads the matrix front to back.
+func (s *splitter) descend(ctx context.Context, p part, d division, child func(c int, p part) error) error {
+	k := len(d.sizes)
 	starts := make([]int, k+1)
-	for c, size := range result.Sizes {
+	for c, size := range d.sizes {
 		starts[c+1] = starts[c] + size
 	}
-	together, each := p.threads, (p.threads+k-1)/k
+	together := p.threads
+	each := (p.threads + k - 1) / k
 	if s.Memory > 0 && int64(len(p.rows))*int64(rowBytes(p.m)) > s.Memory {
-		spilled, release, err := spill(ctx, p, result.Labels, starts, s.TempDir)
+		spilled, release, err := spill(ctx, p, d.labels, starts, s.TempDir)
 		if err != nil {
 			return err
 		}
 		defer release()
-		p, together, each = spilled, 1, p.threads
+		p = spilled
+		together = 1
+		each = p.threads
 	} else if !sameSlice(p.rows, p.ids) {
-		deal(p.rows, result.Labels, starts)
+		deal(p.rows, d.labels, starts)
 	}
-	deal(p.ids, result.Labels, starts)
+	deal(p.ids, d.labels, starts)
 	return parallel.For(ctx, together, k, func(_, c int) error {
 		lo, hi := starts[c], starts[c+1]
 		return child(c, part{p.m, p.rows[lo:hi:hi], p.ids[lo:hi:hi], p.seed*1000003 + uint64(c) + 1, each})

@@ -20,11 +20,25 @@ const (
 	DefaultLeafSize = 100
 )
 
+// A Split is a way to divide a node among its children.
+type Split string
+
+const (
+	// Even gives a node's children nearly equal sizes, as the paper does.
+	Even Split = "even"
+	// Subjects lets sizes follow the data, so that a subject stays in one group.
+	// No child holds over three times an even share, or under a sixteenth of one.
+	Subjects Split = "subjects"
+)
+
 // Options tunes a tree. The zero value is a good choice.
 type Options struct {
 	// Fanout is the most children that a node has, LeafSize the most rows in a leaf.
 	Fanout, LeafSize int
-	// Balance is balance.Options.Beta.
+	// Split is Even if empty.
+	Split Split
+	// Balance is balance.Options.Beta. With Subjects, a balance above the default
+	// tightens the bound on a child's size, until 1 gives equal sizes.
 	Balance *float64
 	// Effort is balance.Options.Effort. Zero chooses from the size of the matrix.
 	Effort float64
@@ -46,17 +60,23 @@ func (o Options) withDefaults() (Options, error) {
 	o.Fanout = cmp.Or(o.Fanout, DefaultFanout)
 	o.LeafSize = cmp.Or(o.LeafSize, DefaultLeafSize)
 	o.Balance = cmp.Or(o.Balance, new(balance.DefaultBeta))
+	o.Split = cmp.Or(o.Split, Even)
 	o.Threads = parallel.Threads(o.Threads)
 	switch {
 	case o.Fanout < 2:
 		return o, fmt.Errorf("the fan-out is %d: it must be at least 2", o.Fanout)
 	case o.LeafSize < 1:
 		return o, fmt.Errorf("the leaf size is %d: it must be at least 1", o.LeafSize)
+	case o.Split != Even && o.Split != Subjects:
+		return o, fmt.Errorf("the split is %q: it must be %s or %s", o.Split, Subjects, Even)
 	case !(*o.Balance >= 0 && *o.Balance <= 1):
 		return o, fmt.Errorf("the balance is %v: it must be from 0 to 1", *o.Balance)
 	}
 	return o, nil
 }
+
+// bySubject reports whether sizes follow the data. At a balance of 1 they cannot.
+func (o *Options) bySubject() bool { return o.Split == Subjects && *o.Balance < 1 }
 
 // A Tree is flat arrays without pointers, so that it can live in a mapped file.
 type Tree struct {

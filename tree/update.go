@@ -17,10 +17,12 @@ const drift = 0.5
 // Update returns t with rows added and removed, and leaves t as it was. The
 // matrix must still hold t's rows under the same numbers.
 //
-// New rows descend by the size-penalised rule. A full leaf splits and keeps its
-// id. A subtree is rebuilt once half as many rows as it was built with have come
-// or gone, or when it has no room left within the promised depth. Rebuilt nodes
-// inherit ids as by Inherit.
+// With Even, new rows descend by the size-penalised rule. With Subjects they join
+// the nearest leaf, and a subject that the tree lacks gets a node of its own.
+//
+// A full leaf splits and keeps its id. A subtree is rebuilt once half as many rows
+// as it was built with have come or gone, or when it would break a guarantee.
+// Rebuilt nodes inherit ids as by Inherit.
 func (t *Tree) Update(ctx context.Context, m balance.Matrix, added, removed []uint32, opts Options) (*Tree, error) {
 	s, err := newSplitter(m, opts)
 	if err != nil {
@@ -43,13 +45,20 @@ func (t *Tree) Update(ctx context.Context, m balance.Matrix, added, removed []ui
 		if !(kernel.Dot(x, x) < 1e35) {
 			return nil, &balance.RowError{Row: int(row)}
 		}
-		root.insert(row, x, *s.Balance)
+		if !s.bySubject() {
+			root.insert(row, x, *s.Balance)
+		}
+	}
+	u := updater{s, m}
+	s.Progress = nil
+	if s.bySubject() {
+		if err := u.addBySubject(ctx, root, added); err != nil {
+			return nil, err
+		}
 	}
 	if root.size == 0 {
 		return nil, errors.New("the update leaves no rows")
 	}
-	u := updater{s, m}
-	s.Progress = nil
 	if root, err = u.repair(ctx, root, s.maxDepth(root.size)); err != nil {
 		return nil, err
 	}
@@ -76,6 +85,13 @@ func (t *Tree) checkChange(m balance.Matrix, added, removed []uint32) error {
 	return nil
 }
 
+// resize records that rows have come to b, or left it.
+func (b *branch) resize(rows int) {
+	b.size += rows
+	b.changed += max(rows, -rows)
+	b.touched = true
+}
+
 // remove drops rows, and the children that it empties.
 func (b *branch) remove(gone map[uint32]bool) {
 	b.rows = slices.DeleteFunc(b.rows, func(row uint32) bool { return gone[row] })
@@ -86,7 +102,7 @@ func (b *branch) remove(gone map[uint32]bool) {
 	}
 	b.children = slices.DeleteFunc(b.children, func(c *branch) bool { return c.size == 0 })
 	if size != b.size {
-		b.changed, b.size, b.touched = b.changed+b.size-size, size, true
+		b.resize(size - b.size)
 		b.covers = slices.DeleteFunc(b.covers, func(row uint32) bool { return gone[row] })
 	}
 }
@@ -94,7 +110,7 @@ func (b *branch) remove(gone map[uint32]bool) {
 // insert is the online step of bo-k-means at each level: the row joins the child
 // with the least (1-beta)*d + beta*alpha*n_k, whose centroid moves towards it.
 func (b *branch) insert(row uint32, x []float32, beta float64) {
-	b.size, b.changed, b.touched = b.size+1, b.changed+1, true
+	b.resize(1)
 	kernel.Blend(b.centroid, x, 1/float32(b.size))
 	if len(b.children) == 0 {
 		b.rows = append(b.rows, row)
@@ -121,6 +137,25 @@ func (u updater) part(b *branch) part {
 	return part{u.m, rows, rows, u.Seed + uint64(b.id), u.Threads}
 }
 
+// mustRebuild reports whether b has changed too much, or breaks a guarantee.
+func (u updater) mustRebuild(b *branch, room int) bool {
+	if len(b.children) < 2 || room == 0 {
+		return true
+	}
+	sizes := b.childSizes()
+	drifted := float64(b.changed) > drift*float64(b.built)
+	cramped := float64(slices.Max(sizes)) > u.holds(room-1)
+	return drifted || cramped || u.Split == Subjects && !inProportion(b.size, sizes)
+}
+
+func (b *branch) childSizes() []int {
+	sizes := make([]int, len(b.children))
+	for i, c := range b.children {
+		sizes[i] = c.size
+	}
+	return sizes
+}
+
 // repair restores the guarantees under b, which may have room levels below it.
 func (u updater) repair(ctx context.Context, b *branch, room int) (*branch, error) {
 	if len(b.children) == 0 && b.size <= u.LeafSize {
@@ -129,9 +164,11 @@ func (u updater) repair(ctx context.Context, b *branch, room int) (*branch, erro
 		}
 		return b, u.finishLeaf(b, u.part(b))
 	}
-	cramped := func(c *branch) bool { return float64(c.size) > u.holds(room-1) }
-	if len(b.children) < 2 || room == 0 || float64(b.changed) > drift*float64(b.built) || slices.ContainsFunc(b.children, cramped) {
-		fresh, err := u.grow(ctx, u.part(b), room)
+	if u.bySubject() && b.touched {
+		u.dissolveCrumbs(b)
+	}
+	if u.mustRebuild(b, room) {
+		fresh, err := u.grow(ctx, u.part(b), u.roomWithin(b.size, room))
 		if err == nil {
 			inherit(fresh, b, u.m.Len(), func(row uint32) int { return int(row) })
 		}

@@ -1,0 +1,199 @@
+package tree
+
+import (
+	"math"
+	"slices"
+
+	"github.com/espalier/espalier/internal/kernel"
+)
+
+// A joining merges pieces into groups, the cheapest pair first. A group goes by
+// the number of one of its pieces.
+type joining struct {
+	groupOf []int     // for each piece
+	living  []int     // the groups
+	sizes   []int     // of each group
+	squared []float32 // the distances between the groups' centroids, row after row
+	nearest []pair    // each group's cheapest merge
+
+	capacity int
+	// A merge pays toll for each level that it adds to a row, by depthOf.
+	toll    float64
+	depthOf func(rows int) float64
+}
+
+// A pair is a merge that could be made. Its cost is infinite if it cannot.
+type pair struct {
+	a, b int
+	cost float64
+}
+
+func (p pair) possible() bool { return !math.IsInf(p.cost, 1) }
+
+// newJoining starts with each piece as a group.
+func newJoining(centroids []float32, sizes []int) *joining {
+	n := len(sizes)
+	cols := len(centroids) / n
+	var block kernel.Block
+	block.Reset(n, cols, centroids[:cols])
+	j := &joining{sizes: slices.Clone(sizes), squared: make([]float32, 0, n*n)}
+	for i := range n {
+		block.Set(i, centroids[i*cols:])
+		j.groupOf = append(j.groupOf, i)
+	}
+	j.living = slices.Clone(j.groupOf)
+	distances := tabulate(&block)
+	for i := range n {
+		for _, d := range distances.from(i)[:n] {
+			j.squared = append(j.squared, d*d)
+		}
+	}
+	return j
+}
+
+// under returns a copy of j that goes on with a capacity and a toll.
+func (j *joining) under(capacity int, toll float64, depthOf func(int) float64) *joining {
+	next := &joining{
+		groupOf: slices.Clone(j.groupOf), living: slices.Clone(j.living), sizes: slices.Clone(j.sizes),
+		squared: slices.Clone(j.squared), nearest: make([]pair, len(j.sizes)),
+		capacity: capacity, toll: toll, depthOf: depthOf,
+	}
+	for _, a := range next.living {
+		next.nearest[a] = next.cheapestFor(a)
+	}
+	return next
+}
+
+// wardCost is what merging two groups adds to the squared error, with their
+// sizes counting to the power 3/4. At full weight, the halves of a large subject
+// cost more to join than two small subjects that have nothing in common.
+func wardCost(a, b int, squared float32) float64 {
+	root := math.Sqrt(float64(a) * float64(b) / float64(a+b))
+	return root * math.Sqrt(root) * float64(squared)
+}
+
+func (j *joining) price(a, b int) pair {
+	size := j.sizes[a] + j.sizes[b]
+	if size > j.capacity {
+		return pair{a, b, math.Inf(1)}
+	}
+	cost := wardCost(j.sizes[a], j.sizes[b], j.squared[a*len(j.sizes)+b])
+	if j.toll > 0 {
+		levels := func(rows int) float64 { return float64(rows) * j.depthOf(rows) }
+		cost += j.toll * (levels(size) - levels(j.sizes[a]) - levels(j.sizes[b]))
+	}
+	return pair{a, b, cost}
+}
+
+func (j *joining) cheapestFor(a int) pair {
+	best := pair{a, a, math.Inf(1)}
+	for _, b := range j.living {
+		if b == a {
+			continue
+		}
+		if p := j.price(a, b); p.cost < best.cost {
+			best = p
+		}
+	}
+	return best
+}
+
+func (j *joining) cheapest() pair {
+	best := j.nearest[j.living[0]]
+	for _, a := range j.living {
+		if j.nearest[a].cost < best.cost {
+			best = j.nearest[a]
+		}
+	}
+	return best
+}
+
+// merge makes a pair one group. Its distances follow from those of its halves,
+// by the formula of Lance and Williams.
+func (j *joining) merge(p pair) {
+	n := len(j.sizes)
+	shareA := float32(j.sizes[p.a]) / float32(j.sizes[p.a]+j.sizes[p.b])
+	shareB := 1 - shareA
+	within := shareA * shareB * j.squared[p.a*n+p.b]
+	j.living = slices.DeleteFunc(j.living, func(group int) bool { return group == p.b })
+	for _, c := range j.living {
+		d := max(0, shareA*j.squared[p.a*n+c]+shareB*j.squared[p.b*n+c]-within)
+		j.squared[p.a*n+c] = d
+		j.squared[c*n+p.a] = d
+	}
+	j.sizes[p.a] += j.sizes[p.b]
+	for piece, group := range j.groupOf {
+		if group == p.b {
+			j.groupOf[piece] = p.a
+		}
+	}
+	for _, c := range j.living {
+		stale := c == p.a || j.nearest[c].b == p.a || j.nearest[c].b == p.b
+		if stale {
+			j.nearest[c] = j.cheapestFor(c)
+		} else if merged := j.price(c, p.a); merged.cost < j.nearest[c].cost {
+			j.nearest[c] = merged
+		}
+	}
+}
+
+// drop takes a group out of the joining.
+func (j *joining) drop(group int) {
+	j.living = slices.DeleteFunc(j.living, func(other int) bool { return other == group })
+	for _, c := range j.living {
+		if j.nearest[c].b == group {
+			j.nearest[c] = j.cheapestFor(c)
+		}
+	}
+}
+
+// downTo merges until k groups are left, none of fewer than floor rows, and
+// reports whether the capacity allowed it. Small groups wait for their turn as
+// long as they can, since they may yet grow by joining each other.
+func (j *joining) downTo(k, floor int) bool {
+	for {
+		crumbs := 0
+		forced := pair{cost: math.Inf(1)}
+		for _, a := range j.living {
+			if j.sizes[a] < floor {
+				crumbs++
+				if j.nearest[a].cost < forced.cost {
+					forced = j.nearest[a]
+				}
+			}
+		}
+		if crumbs == 0 && len(j.living) <= k {
+			return true
+		}
+		next := j.cheapest()
+		lastChance := len(j.living)-crumbs == k || len(j.living) <= k+1
+		if crumbs > 0 && lastChance {
+			next = forced
+		}
+		if !next.possible() {
+			return false
+		}
+		j.merge(next)
+	}
+}
+
+func (j *joining) groupSizes() []int {
+	sizes := make([]int, len(j.living))
+	for i, group := range j.living {
+		sizes[i] = j.sizes[group]
+	}
+	return sizes
+}
+
+// divide gives each row the group of its piece.
+func (j *joining) divide(pieceOf []int32) division {
+	childOf := make([]int32, len(j.groupOf))
+	for piece, group := range j.groupOf {
+		childOf[piece] = int32(slices.Index(j.living, group))
+	}
+	labels := make([]int32, len(pieceOf))
+	for i, piece := range pieceOf {
+		labels[i] = childOf[piece]
+	}
+	return division{labels, j.groupSizes()}
+}
