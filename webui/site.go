@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/espalier/espalier/index"
 	"github.com/espalier/espalier/internal/parallel"
@@ -39,10 +38,7 @@ type site struct {
 	x     *index.Index
 	dir   string
 	words wordIndex
-	count int
-
-	mu      sync.Mutex
-	missing []index.Skip // originals that gave no preview
+	ids   []string // of the published pictures
 }
 
 // WriteSite writes a static site into dir and returns the number of pictures. All
@@ -64,14 +60,17 @@ func WriteSite(ctx context.Context, x *index.Index, dir string, opts SiteOptions
 	if err := s.writeData(ctx); err != nil {
 		return 0, err
 	}
+	shortfall, err := s.writePreviews(ctx)
+	if err != nil {
+		return 0, err
+	}
 	if err := folder.install(); err != nil {
 		return 0, err
 	}
-	if len(s.missing) > 0 {
-		slices.SortFunc(s.missing, func(a, b index.Skip) int { return strings.Compare(a.Source, b.Source) })
-		return s.count, &index.IncompleteError{Missing: s.missing, Wanted: s.count}
+	if shortfall != nil {
+		return len(s.ids), shortfall
 	}
-	return s.count, nil
+	return len(s.ids), nil
 }
 
 // picturesAhead is how many pictures may be under way at once.
@@ -96,9 +95,9 @@ func (s *site) writeData(ctx context.Context) error {
 	}
 	err := parallel.Ordered(ctx, 0, picturesAhead, produce, s.writePicture, func(d index.Detail) error {
 		s.words.add(d)
-		s.count++
-		if s.Progress != nil {
-			s.Progress(s.count, total)
+		s.ids = append(s.ids, d.ID)
+		if s.Progress != nil && s.PreviewSize <= 0 { // previews take far longer, and then are what is counted
+			s.Progress(len(s.ids), total)
 		}
 		return nil
 	})
@@ -112,7 +111,7 @@ func (s *site) writeData(ctx context.Context) error {
 	}
 	return s.writeJSON("info", map[string]any{
 		"name":        s.Title,
-		"items":       s.count,
+		"items":       len(s.ids),
 		"generation":  1,
 		"suggestions": suggestions,
 		"words":       slices.Sorted(maps.Keys(s.words)),
@@ -169,18 +168,7 @@ func (s *site) writePicture(ctx context.Context, d index.Detail) (index.Detail, 
 	if err != nil {
 		return d, err
 	}
-	sizes := map[string][]byte{"thumbs": thumb, "covers": cover}
-	if s.PreviewSize > 0 {
-		sizes["previews"], err = s.x.Preview(ctx, d.ID, s.PreviewSize)
-		if errors.Is(err, index.ErrUnreachable) {
-			sizes["previews"] = thumb
-			err = s.noteMissing(d.ID, err)
-		}
-		if err != nil {
-			return d, err
-		}
-	}
-	for size, data := range sizes {
+	for size, data := range map[string][]byte{"thumbs": thumb, "covers": cover} {
 		if err := s.write(pictureFile(size, d.ID), data); err != nil {
 			return d, err
 		}
@@ -188,14 +176,41 @@ func (s *site) writePicture(ctx context.Context, d index.Detail) (index.Detail, 
 	return d, s.writeJSON("items/"+d.ID, d)
 }
 
-// noteMissing records, for the owner's eyes, a picture that has no preview.
-func (s *site) noteMissing(id string, reason error) error {
-	private, err := s.x.Item(id)
-	if err != nil {
-		return err
+// writePreviews lets a thumbnail stand in where an original cannot be read, and
+// returns the names of those, which are for the owner's eyes.
+func (s *site) writePreviews(ctx context.Context) (shortfall *index.IncompleteError, err error) {
+	if s.PreviewSize <= 0 || len(s.ids) == 0 { // a selection with no ids would be all the pictures
+		return nil, nil
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.missing = append(s.missing, index.Skip{Source: private.Source, Reason: "only its thumbnail is published, as " + reason.Error()})
-	return nil
+	written := map[string]bool{}
+	write := func(id string, jpeg []byte) error {
+		written[id] = true
+		if s.Progress != nil {
+			s.Progress(len(written), len(s.ids))
+		}
+		return s.write(pictureFile("previews", id), jpeg)
+	}
+	err = s.x.Previews(ctx, index.Selection{IDs: s.ids}, s.PreviewSize, write)
+	shortfall, isIncomplete := errors.AsType[*index.IncompleteError](err)
+	if !isIncomplete {
+		return nil, err
+	}
+	for _, id := range s.ids {
+		if written[id] {
+			continue
+		}
+		thumb, err := s.x.Thumb(ctx, id, 0)
+		if err != nil {
+			return nil, err
+		}
+		if err := write(id, thumb); err != nil {
+			return nil, err
+		}
+	}
+	for i := range shortfall.Missing {
+		missing := &shortfall.Missing[i]
+		missing.Reason = "only its thumbnail is published, as " + missing.Reason
+	}
+	slices.SortFunc(shortfall.Missing, func(a, b index.Skip) int { return strings.Compare(a.Source, b.Source) })
+	return shortfall, nil
 }

@@ -180,7 +180,7 @@ func TestAnExportThatLacksFilesNamesThemAndFails(t *testing.T) {
 	earlier := filesUnder(t, "earlier.zip")
 	fixture.Must(t, os.Rename("q", "away"))
 	for _, line := range []string{
-		"--out new.zip", "--out earlier.zip", "--format zip --out -", "--out files/", "--links --out links/",
+		"--out new.zip", "--out earlier.zip", "--format zip --out -", "--out files/", "--links --out links/", "--format site --out site",
 	} {
 		got := run(t, "", strings.Fields("export "+line)...)
 		said := strings.Contains(got.stderr, "2 of 3") && strings.Contains(got.stderr, "1.jpg") && strings.Contains(got.stderr, "2.tgz#a.jpg")
