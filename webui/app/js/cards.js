@@ -6,75 +6,98 @@ import { pickButton, pickNode } from "./selection.js";
 /** @param {string} source */
 export const picture = (source) => h("img", { src: source, alt: "", loading: "lazy", decoding: "async" });
 
+/** Only these numbers of pictures fill a mosaic. */
+const mosaicSizes = [9, 5, 3, 2, 1, 0];
+/** With fewer covers than this, every tile is large enough to need a full thumbnail. */
+const fewCovers = 5;
+/** How long a pointer or the focus rests on a card before it shows what is inside, in milliseconds. */
+const peekDelay = 450;
+
 /** @param {import("./route.js").Route} route @param {TreeNode} node */
 export function cards(route, node) {
-  const narrowed = route.match.size > 0;
+  const shown = node.children.filter((child) => child.hits > 0);
+  const largest = Math.max(...shown.map((child) => child.count));
   return h(
     "div",
     { class: "cards" },
-    node.children
-      .filter((child) => child.hits > 0)
-      .map((child) => {
-        // Only these numbers of pictures fill a mosaic.
-        const covers = child.covers.slice(
-          0,
-          [9, 5, 3, 2, 1, 0].find((n) => n <= child.covers.length),
-        );
-        const mosaic = h(
-          "div",
-          { class: "mosaic", "data-covers": covers.length },
-          covers.map((id, i) => picture(i === 0 || covers.length < 5 ? thumb(id) : cover(id))),
-        );
-        let timer = 0;
-        const linger = () => void (timer = setTimeout(() => peek(route, child, mosaic), 450));
-        const leave = () => clearTimeout(timer);
-        return h(
-          "div",
-          { class: "card" },
-          h(
-            "a",
-            {
-              href: route.link({ node: child.id }),
-              "data-key": child.id,
-              title: child.label,
-              onpointerenter: linger,
-              onfocus: linger,
-              onpointerleave: leave,
-              onblur: leave,
-            },
-            mosaic,
-            h(
-              "div",
-              { class: "caption" },
-              h("span", { class: "label line" }, child.label),
-              h(
-                "span",
-                { class: "soft" },
-                narrowed && h("span", { class: "lit" }, count(child.hits)),
-                narrowed && " of ",
-                count(child.count),
-              ),
-            ),
-          ),
-          pickButton(
-            child.id,
-            node.path.map((crumb) => crumb.id),
-            child.label,
-            () => pickNode(child, node.path),
-          ),
-        );
-      }),
+    shown.map((child) => card(route, node, child, largest)),
   );
 }
 
 /**
- * Lays what is inside a card over its mosaic: its groups, or its pictures from end to end.
- * @param {import("./route.js").Route} route @param {Card} card @param {HTMLElement} mosaic
+ * @param {import("./route.js").Route} route @param {TreeNode} parent @param {Card} group
+ * @param {number} largest the count of the largest group beside it
  */
-async function peek(route, card, mosaic) {
-  if (!mosaic.isConnected || mosaic.querySelector(".peek")) return;
+function card(route, parent, group, largest) {
+  const narrowed = route.match.size > 0;
+  const pictures = mosaic(group.covers);
+  let timer = 0;
+  const linger = () => void (timer = setTimeout(() => peek(route, group, pictures), peekDelay));
+  const leave = () => clearTimeout(timer);
+  return h(
+    "div",
+    { class: "card" },
+    h(
+      "a",
+      {
+        href: route.link({ node: group.id }),
+        "data-key": group.id,
+        title: group.label,
+        onpointerenter: linger,
+        onfocus: linger,
+        onpointerleave: leave,
+        onblur: leave,
+      },
+      pictures,
+      sizeBar(group.count / largest, narrowed ? group.hits / group.count : 1),
+      h(
+        "div",
+        { class: "caption" },
+        h("span", { class: "label" }, group.label),
+        h(
+          "span",
+          { class: "soft" },
+          narrowed && h("span", { class: "lit" }, count(group.hits)),
+          narrowed && " of ",
+          count(group.count),
+        ),
+      ),
+    ),
+    pickButton(
+      group.id,
+      parent.path.map((crumb) => crumb.id),
+      group.label,
+      () => pickNode(group, parent.path),
+    ),
+  );
+}
+
+/** @param {string[]} covers the most typical first, which gets the large tile */
+function mosaic(covers) {
+  const size = mosaicSizes.find((n) => n <= covers.length) ?? 0;
+  return h(
+    "div",
+    { class: "mosaic", "data-covers": size },
+    covers.slice(0, size).map((id, i) => picture(i === 0 || size < fewCovers ? thumb(id) : cover(id))),
+  );
+}
+
+/**
+ * A bar as long as a group is large, filled as far as the group matches. The count beside it says the same in words.
+ * @param {number} size from 0 to 1 @param {number} matching from 0 to 1
+ */
+function sizeBar(size, matching) {
+  return h("div", { class: "size", "aria-hidden": "true", style: { "--size": size, "--matching": matching } });
+}
+
+/**
+ * Lays what is inside a card over its mosaic: its groups, or its pictures from end to end.
+ * @param {import("./route.js").Route} route @param {Card} group @param {HTMLElement} pictures
+ */
+async function peek(route, group, pictures) {
+  if (!pictures.isConnected || pictures.querySelector(".peek")) return;
   /** @type {TreeNode | undefined} */
-  const node = await get(`nodes/${card.id}`, plus(route.match, { stacked: "1" })).catch(() => undefined);
+  const node = await get(`nodes/${group.id}`, plus(route.match, { stacked: "1" })).catch(() => undefined);
   if (!node) return;
   const shown = Math.min(node.items.length, 20);
   const cells = node.children.length
@@ -85,7 +108,7 @@ async function peek(route, card, mosaic) {
     : Array.from({ length: shown }, (_, i) =>
         h("span", {}, picture(cover(node.items[Math.floor((i * node.items.length) / shown)].id))),
       );
-  mosaic.append(
+  pictures.append(
     h(
       "div",
       {
