@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"compress/zlib"
 	"encoding/binary"
+	"fmt"
 	"io"
 	"iter"
+	"slices"
 	"strings"
 )
 
@@ -62,34 +64,48 @@ func profileOf(data []byte, format string) []byte {
 	return nil
 }
 
-// pngText reads a PNG's own text chunks, XMP among them.
-func pngText(data []byte) Metadata {
-	texts, count := map[string]string{}, 0
+// pngKeys are the keywords of the text chunks that are read, in lower case.
+var pngKeys = []string{"title", "description", "keywords", "creation time", "author", "xml:com.adobe.xmp"}
+
+// chunkText returns what follows the keyword in a text chunk, and whether that is still compressed.
+func chunkText(name string, rest []byte) (text []byte, packed bool) {
+	if name == "tEXt" || len(rest) < 2 {
+		return rest, false
+	}
+	if name == "zTXt" {
+		return rest[1:], true
+	}
+	fields := bytes.SplitN(rest[2:], []byte{0}, 3) // language, translated keyword, text
+	return fields[len(fields)-1], rest[0] != 0
+}
+
+// pngText reads a PNG's own text chunks, XMP among them. Of those with one keyword, the last counts.
+func pngText(data []byte) (_ Metadata, warning string) {
+	stored := map[string][]byte{}
+	packed := map[string]bool{}
 	for name, body := range chunks(data, "png") {
 		if name != "tEXt" && name != "zTXt" && name != "iTXt" {
 			continue
 		}
-		key, text, _ := bytes.Cut(body, []byte{0})
-		count++
-		if len(text) < 2 || count > 32 {
-			continue
+		keyword, rest, _ := bytes.Cut(body, []byte{0})
+		if key := strings.ToLower(string(keyword)); slices.Contains(pngKeys, key) {
+			stored[key], packed[key] = chunkText(name, rest)
 		}
-		if name == "zTXt" {
-			text = inflate(text[1:])
-		} else if fields := bytes.SplitN(text[2:], []byte{0}, 3); name == "iTXt" &&
-			len(fields) == 3 { // language, translated key, text
-			if packed := text[0] != 0; packed {
-				text = inflate(fields[2])
-			} else {
-				text = fields[2]
-			}
+	}
+	texts := map[string]string{}
+	for key, text := range stored {
+		if packed[key] {
+			text = inflate(text)
 		}
-		texts[strings.ToLower(string(key))] = string(text)
+		if packed[key] && text == nil || len(text) > maxMetadata {
+			warning = fmt.Sprintf("a block of its metadata is damaged, or over the limit of %d MiB", maxMetadata>>20)
+		}
+		texts[key] = string(text[:min(len(text), maxMetadata)])
 	}
 	m := Metadata{
 		Title: firstText(texts["title"]), Caption: firstText(texts["description"]),
 		Tags: splitTags(texts["keywords"]), Taken: firstDate(texts["creation time"]),
 	}
 	m.add("creator", texts["author"])
-	return findXMP([]byte(texts["xml:com.adobe.xmp"])).Over(m)
+	return findXMP([]byte(texts["xml:com.adobe.xmp"])).Over(m), warning
 }

@@ -20,13 +20,6 @@ import (
 	"github.com/espalier/espalier/internal/date"
 )
 
-const (
-	// maxMetadata bounds one XMP packet, text chunk or colour profile.
-	maxMetadata = 4 << 20
-	maxText     = 32 << 10
-	maxTags     = 1000
-)
-
 var metaFormats = map[string]imagemeta.ImageFormat{
 	"jpeg": imagemeta.JPEG, "tiff": imagemeta.TIFF, "raw": imagemeta.TIFF, "png": imagemeta.PNG, "webp": imagemeta.WebP,
 	"heic": imagemeta.HEIF, "avif": imagemeta.AVIF, "jxl": imagemeta.JXL,
@@ -51,9 +44,14 @@ func readMetadata(data []byte, format string) (m Metadata, orientation int, warn
 	if err != nil && len(tags.All()) == 0 && format != "raw" {
 		warning = "its metadata could not be read"
 	}
+	if format != "jpeg" && hasLongXMP(data) { // a JPEG has room for only 64 KiB of it
+		warning = blockTooLarge
+	}
 	switch format {
 	case "png":
-		xmp = xmp.Over(pngText(data))
+		texts, unread := pngText(data)
+		xmp = xmp.Over(texts)
+		warning = cmp.Or(warning, unread)
 	case "svg", "gif", "psd", "raw", "tiff":
 		xmp = xmp.Over(findXMP(data))
 	}
@@ -78,7 +76,8 @@ func readMetadata(data []byte, format string) (m Metadata, orientation int, warn
 	m.Tags = cleanTags(slices.Concat(xmp.Tags, fromIPTC.Tags, fromEXIF.Tags))
 	m.Taken = cmp.Or(firstDate(exif("DateTimeOriginal")), m.Taken)
 	_, _ = fmt.Sscan(exif("Orientation"), &orientation)
-	return m, orientation, warning
+	cut := m.cutToLimits()
+	return m, orientation, cmp.Or(warning, cut)
 }
 
 func walkTags(data []byte, format string, tags *imagemeta.Tags, xmp *Metadata) (err error) {
@@ -157,7 +156,7 @@ func firstText(values ...string) string {
 				return -1
 			}
 			return r
-		}, strings.ToValidUTF8(text[:min(len(text), maxText)], "")))
+		}, strings.ToValidUTF8(text, "")))
 		if text != "" && (strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf }) || !filler.MatchString(text)) {
 			return text
 		}
@@ -184,9 +183,11 @@ func splitTags(list string) []string {
 }
 
 func cleanTags(tags []string) (clean []string) {
-	for _, tag := range tags[:min(len(tags), maxTags)] {
+	seen := map[string]bool{}
+	for _, tag := range tags {
 		tag = firstText(tag)
-		if tag != "" && !slices.Contains(clean, tag) {
+		if tag != "" && !seen[tag] {
+			seen[tag] = true
 			clean = append(clean, tag)
 		}
 	}

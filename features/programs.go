@@ -96,6 +96,7 @@ func (j *job) video(ctx context.Context) error {
 	}
 	p := j.base
 	p.Meta = findXMP(j.in.Data).Over(videoMetadata(video.Tags))
+	p.Warning = p.Meta.cutToLimits()
 	for frame := 0; err == nil && frame < len(stills); frame++ {
 		p.Frame, p.Time = frame, stills[frame].Time
 		err = j.emitStill(p, stills[frame])

@@ -17,12 +17,21 @@ func findXMP(data []byte) Metadata {
 	if start < 0 {
 		return Metadata{}
 	}
-	m, _ := ReadXMP(data[start:min(len(data), start+maxMetadata)])
+	m, _ := readXMP(data[start:min(len(data), start+maxMetadata)])
 	return m
 }
 
-// ReadXMP reads an XMP sidecar or packet in UTF-8.
+// ReadXMP reads an XMP sidecar or packet in UTF-8. If that is damaged, or holds a
+// text that is past the limits, it returns what it kept along with the error.
 func ReadXMP(data []byte) (Metadata, error) {
+	m, err := readXMP(data)
+	if warning := m.cutToLimits(); warning != "" && err == nil {
+		err = errors.New(warning)
+	}
+	return m, err
+}
+
+func readXMP(data []byte) (Metadata, error) {
 	values, err := xmpValues(data)
 	first := func(names ...string) (all []string) {
 		for _, name := range names {
