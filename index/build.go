@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -38,8 +37,12 @@ type BuildOptions struct {
 	// Suggestions are searches to offer on the first screen.
 	Suggestions []string
 
-	// Include and Exclude are patterns of paths. An empty list clears them.
-	Include, Exclude []string
+	// Include has patterns of paths within the sources. An empty list clears it.
+	Include []string
+	// Exclude adds to what is left out: such patterns, and paths that are absolute or
+	// start from the working folder. An empty list, or "" in one, first clears what
+	// is remembered. Unexclude takes single ones off.
+	Exclude, Unexclude []string
 	// Key is the column of a table that names its pictures, or "path", "name" or
 	// "stem" to join on that alone. Columns names the column for a role: path,
 	// title, caption, tags, date, picture or vector. DateOrder is "dmy" or "mdy".
@@ -94,6 +97,7 @@ func Build(ctx context.Context, dir string, sources []string, opts BuildOptions)
 	run := build.Options{
 		Dir: dir, Sources: sources, Forget: opts.Forget, Root: opts.Root, Configure: opts.configure, Models: opts.Models,
 		Rebuild: opts.Rebuild, Prune: opts.Prune, Repair: opts.Repair, Threads: opts.Threads, Memory: opts.Memory, Fleet: opts.Fleet,
+		Exclude: opts.Exclude, Unexclude: opts.Unexclude,
 	}
 	if opts.Progress != nil {
 		run.Progress = func(s build.Status) { opts.Progress(progressOf(&s)) }
@@ -129,15 +133,7 @@ func progressOf(s *build.Status) Progress {
 // Holds reports whether the index in dir has a source, or a folder above it as one.
 func Holds(dir, location string) bool {
 	m, err := manifest.Read(dir)
-	if err != nil {
-		return false
-	}
-	for location = build.Absolute(location); build.Find(m, location) < 0; location = filepath.Dir(location) {
-		if location == filepath.Dir(location) || source.IsRemote(location) {
-			return false
-		}
-	}
-	return true
+	return err == nil && build.Holds(m, location)
 }
 
 func (o *BuildOptions) configure(s *manifest.Settings) error {
@@ -166,7 +162,6 @@ func (o *BuildOptions) configure(s *manifest.Settings) error {
 	setList(&s.Vocabulary, o.Vocabulary)
 	setList(&s.Suggestions, o.Suggestions)
 	setList(&r.Include, o.Include)
-	setList(&r.Exclude, o.Exclude)
 	columns := map[string]string{}
 	maps.Copy(columns, r.Columns)
 	maps.Copy(columns, o.Columns)

@@ -27,9 +27,11 @@ func (x *Index) Info() (Info, error) {
 		ThumbSize: s.ThumbSize, KB: string(s.KB), Model: string(s.Model), Visual: m.Recipe.Pixels.Describes,
 		Fields: []string{}, Suggestions: append([]string{}, s.Suggestions...),
 	}
-	for _, src := range slices.Backward(m.Sources) {
-		info.Name = filepath.Base(string(src.Root))
-		info.Sources = slices.Insert(info.Sources, 0, string(src.Location))
+	for _, src := range m.Sources {
+		info.Sources = append(info.Sources, string(src.Location))
+	}
+	if len(m.Sources) > 0 {
+		info.Name = filepath.Base(string(m.Sources[0].Root))
 	}
 	if status := build.ReadStatus(x.dir); status != nil {
 		info.Progress = new(progressOf(status))
@@ -57,6 +59,17 @@ func (x *Index) Info() (Info, error) {
 		return nil
 	})
 	return info, withRemedy(err)
+}
+
+// Excluded returns the remembered list of what builds leave out. It is no part of
+// Info, which a server shows to its visitors.
+func (x *Index) Excluded() ([]string, error) {
+	m, v, err := x.acquire()
+	if err != nil {
+		return nil, err
+	}
+	defer v.release()
+	return append([]string{}, m.Settings.Reading.Exclude...), nil
 }
 
 func (v *view) hint() string {

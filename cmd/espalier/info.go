@@ -31,19 +31,27 @@ func newInfoCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
+				excluded, err := x.Excluded()
+				if err != nil {
+					return err
+				}
 				return cli.Print(cmd, struct {
 					index.Info
 					index.DiskUsage
-				}{info, usage}, func(w io.Writer) { printInfo(w, info, usage) })
+					Excluded []string `json:"excluded"`
+				}{info, usage, excluded}, func(w io.Writer) { printInfo(w, info, usage, excluded) })
 			})
 		},
 	}
 }
 
-func printInfo(w io.Writer, i index.Info, usage index.DiskUsage) {
+func printInfo(w io.Writer, i index.Info, usage index.DiskUsage, excluded []string) {
 	fmt.Fprintf(w, "Index\t%s (format %d, generation %d)\n", cli.Text(i.Dir), i.Format, i.Generation)
 	for _, source := range i.Sources {
 		fmt.Fprintf(w, "Source\t%s\n", cli.Text(source))
+	}
+	for _, entry := range excluded {
+		fmt.Fprintf(w, "Excluded\t%s\n", cli.Text(entry))
 	}
 	fmt.Fprintf(w, "Holds\t%s, %s of copies; %d skipped\n", cli.Count(i.Items, "picture"), cli.Count(i.Stacks, "stack"), i.Skipped)
 	fmt.Fprintf(w, "Tree\t%s, %s, %d dimensions\n", cli.Count(i.Depth, "level"), cli.Count(i.Nodes, "node"), i.Dimensions)

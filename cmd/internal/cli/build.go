@@ -50,7 +50,8 @@ func (b *BuildFlags) Add(cmd *cobra.Command) {
 	f.IntVar(&o.ThumbSize, "thumb-size", features.DefaultThumbSize, "the longer side of a thumbnail")
 	f.IntVar(&o.MaxFrames, "max-frames", 12, "most keyframes from one video")
 	f.StringArrayVar(&o.Include, "include", nil, "read only paths that match this `pattern`, such as '*.jpg' or '2019/**'")
-	f.StringArrayVar(&o.Exclude, "exclude", nil, "leave out paths that match this `pattern`")
+	f.StringArrayVar(&o.Exclude, "exclude", nil, "leave out this `path` or pattern, from now on")
+	f.StringArrayVar(&o.Unexclude, "unexclude", nil, "take this `path` or pattern off the list of what is left out")
 	f.StringVar(&o.Root, "root", "", "the `folder` that a table's paths start from (default the table's own)")
 	f.StringVar(&o.Key, "key", "", "the `column` that names a row's picture, or path, name or stem to join on that alone")
 	f.StringToStringVar(&o.Columns, "column", nil,
@@ -59,7 +60,7 @@ func (b *BuildFlags) Add(cmd *cobra.Command) {
 	f.StringVar(&o.DateOrder, "date-order", "", "how tables write 04/05/2019: dmy or mdy")
 	f.StringArrayVar(&o.Suggestions, "suggest", nil, "a `search` to offer on the first screen")
 	f.StringArrayVar(&o.Forget, "forget", nil, "remove a `source` and its pictures from the index")
-	f.BoolVar(&o.Rebuild, "rebuild", false, "make a new tree from the stored vectors")
+	f.BoolVar(&o.Rebuild, "rebuild", false, "make a new tree from the stored vectors, and erase the pictures that have left")
 	f.BoolVar(&o.Prune, "prune", false, "remove the pictures of sources that are unreachable or empty")
 	f.BoolVar(&b.Strict, "strict", false, "exit with 3 if any file is skipped")
 	f.IntVar(&o.Threads, "threads", 0, "cores to use (default all)")
@@ -78,6 +79,8 @@ func (b *BuildFlags) Options(cmd *cobra.Command) (index.BuildOptions, error) {
 			return o, Usagef("--%s must be above 0", name)
 		}
 	}
+	o.Exclude = fromHome(o.Exclude)
+	o.Unexclude = fromHome(o.Unexclude)
 	o.Balance = ifGiven(f, "balance", o.Balance)
 	o.TextWeight = ifGiven(f, "text-weight", o.TextWeight)
 	o.PathText = ifGiven(f, "path-text", o.PathText)
@@ -104,6 +107,18 @@ func (b *BuildFlags) Options(cmd *cobra.Command) (index.BuildOptions, error) {
 		return o, err
 	}
 	return o, nil
+}
+
+// fromHome expands the ~/ that a shell leaves alone in quotes and in --flag=~/path.
+func fromHome(paths []string) []string {
+	paths = slices.Clone(paths)
+	home, err := os.UserHomeDir()
+	for i, path := range paths {
+		if within, found := strings.CutPrefix(path, "~/"); found && err == nil {
+			paths[i] = home + "/" + within
+		}
+	}
+	return paths
 }
 
 func ifGiven[T any](f *pflag.FlagSet, name string, value *T) *T {

@@ -36,6 +36,8 @@ type Options struct {
 	Dir             string
 	Sources, Forget []string
 	Root            string
+	// Exclude and Unexclude change the remembered list of what is left out.
+	Exclude, Unexclude []string
 	// Configure changes the remembered settings, which are zero for a new index.
 	Configure              func(*manifest.Settings) error
 	Models                 model.Options
@@ -72,6 +74,10 @@ type builder struct {
 	stock     stock
 	extractor *extract.Extractor
 	report    Report
+	// What is left out, what this run added to that, and what the scan saw.
+	exclusions *source.Exclusions
+	given      []exclusion
+	seen       seen
 	// What a repair found damaged: segments, the old columns, the old search index.
 	damaged           map[uint32]bool
 	salvage, noSearch bool
@@ -103,6 +109,9 @@ func Run(ctx context.Context, o Options) (Report, error) {
 	current, unread := manifest.Read(o.Dir)
 	if unread == nil {
 		sweep(o.Dir, current)
+	}
+	if unread == nil && err == nil && o.Rebuild {
+		b.sweepAfterReaders(ctx, current)
 	}
 	b.lease.release()
 	if errors.Is(unread, manifest.ErrNoIndex) {
@@ -155,6 +164,12 @@ func (b *builder) run(ctx context.Context) error {
 	if err := b.nameSources(); err != nil {
 		return err
 	}
+	if err := b.updateExclusions(current); err != nil {
+		return err
+	}
+	if err := b.dropExcluded(); err != nil {
+		return err
+	}
 	p, err := b.scan(ctx, tools)
 	if err != nil {
 		return err
@@ -179,6 +194,7 @@ func (b *builder) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	b.warnOfExclusions()
 	if b.unchanged(current, live) {
 		b.report.Items = b.old.Len()
 		b.dropStaged(current)
@@ -215,7 +231,7 @@ func OpenTools(ctx context.Context, s *manifest.Settings, models model.Options) 
 
 func (b *builder) scan(ctx context.Context, tools extract.Tools) (*plan, error) {
 	scanner := source.Scanner{
-		Options: b.next.Settings.Reading, Store: b.Fleet, Progress: func(files int) {
+		Options: b.next.Settings.Reading, Store: b.Fleet, Exclusions: b.exclusions, Progress: func(files int) {
 			b.lease.progress("Finding pictures", int64(files), 0)
 		},
 	}
@@ -225,6 +241,7 @@ func (b *builder) scan(ctx context.Context, tools extract.Tools) (*plan, error) 
 		return nil, err
 	}
 	b.report.Warnings = listing.Warnings
+	b.seen = seenIn(listing)
 	ownVectors := listing.Vectors || b.next.Recipe.Pixels.OwnVectors && len(listing.Gaps) > 0 && !b.Prune
 	if b.extractor, err = extract.New(&b.next.Settings, ownVectors, tools); err != nil {
 		return nil, err

@@ -28,23 +28,34 @@ func Absolute(location string) string {
 
 // Find returns the place of a source in a manifest, under any of its names, or -1.
 func Find(m *manifest.Manifest, location string) int {
-	info, err := os.Stat(location)
-	return slices.IndexFunc(m.Sources, func(s manifest.Source) bool {
-		if string(s.Location) == Absolute(location) {
+	if at, found := knownSourcesOf(m).find(location); found {
+		return at
+	}
+	return -1
+}
+
+// Holds reports whether a location, or a folder above it, is a source under any of its names.
+func Holds(m *manifest.Manifest, location string) bool {
+	known := knownSourcesOf(m)
+	for location = Absolute(location); ; location = filepath.Dir(location) {
+		if _, found := known.find(location); found {
 			return true
 		}
-		known, missing := os.Stat(string(s.Location))
-		return err == nil && missing == nil && os.SameFile(info, known)
-	})
+		if location == filepath.Dir(location) || source.IsRemote(location) {
+			return false
+		}
+	}
 }
 
 // checkNamed refuses a new source that is not there, before anything is written.
 func checkNamed(m *manifest.Manifest, o *Options) error {
+	known := map[string]bool{}
+	for _, s := range m.Sources {
+		known[string(s.Location)] = true
+	}
 	for _, location := range o.Sources {
-		if _, err := os.Stat(location); err != nil && !source.IsRemote(location) && Find(m, location) < 0 {
-			return fmt.Errorf("cannot read %s: %w", location, errors.Unwrap(err))
-		} else if source.IsRemote(location) && o.Fleet == nil {
-			return fmt.Errorf("%s is in object storage: build it with espalier-fleet, or mount it as a folder", location)
+		if err := checkReachable(location, o.Fleet); err != nil && (source.IsRemote(location) || !known[Absolute(location)]) {
+			return err
 		}
 		if Absolute(location) == Absolute(o.Dir) {
 			return fmt.Errorf("%s cannot be both a source and the index: name another folder for --index", location)
@@ -56,47 +67,88 @@ func checkNamed(m *manifest.Manifest, o *Options) error {
 	return nil
 }
 
+func checkReachable(location string, fleet Fleet) error {
+	if !source.IsRemote(location) {
+		if _, err := os.Stat(location); err != nil {
+			return fmt.Errorf("cannot read %s: %w", location, errors.Unwrap(err))
+		}
+		return nil
+	}
+	bucket, _, _ := strings.Cut(strings.TrimPrefix(location, "s3://"), "/")
+	if strings.ContainsAny(bucket, ":@") { // the manifest would keep them
+		return errors.New("a source must be s3://bucket/prefix, with no credentials in it: they come from the AWS variables")
+	}
+	if fleet == nil {
+		return fmt.Errorf("%s is in object storage: build it with espalier-fleet, or mount it as a folder", location)
+	}
+	return nil
+}
+
 // nameSources adds and forgets sources. A new one that holds the files of one
 // that has vanished is that one, moved.
 func (b *builder) nameSources() error {
-	m := b.next
-	for _, location := range b.Forget {
-		at := Find(m, location)
-		if at < 0 {
-			return fmt.Errorf("%s is not a source of this index: `espalier info` lists them", location)
-		}
-		m.Sources = slices.Delete(m.Sources, at, at+1)
+	if err := b.forgetSources(); err != nil || len(b.Sources) == 0 {
+		return err
 	}
+	m := b.next
+	known := knownSourcesOf(m)
 	for _, location := range b.Sources {
 		named := manifest.Source{Location: manifest.Path(Absolute(location))}
 		named.Root = manifest.Path(b.rootOf(string(named.Location)))
-		at := Find(m, location)
-		if at < 0 && !source.IsTable(location) &&
-			slices.ContainsFunc(m.Sources, func(s manifest.Source) bool { return covers(s, string(named.Location)) }) {
-			continue
-		} else if at < 0 {
-			at = slices.IndexFunc(m.Sources, func(s manifest.Source) bool { return b.movedTo(s, named) })
-		} else if b.Root == "" {
+		at, found := known.find(location)
+		if found && b.Root == "" {
 			continue
 		}
-		if at >= 0 {
-			m.Sources[at].Location, m.Sources[at].Root = named.Location, named.Root
+		if !found && !source.IsTable(location) && known.covers(string(named.Location)) {
+			continue
+		}
+		if !found {
+			at, found = b.takeVanished(known, named)
+		}
+		if found {
+			named.ID = m.Sources[at].ID
+			m.Sources[at] = named
+			known.add(at, named)
 			continue
 		}
 		// From the location, so that a build which is run again knows its own rows.
 		named.ID = uint32(xxh3.HashString(string(named.Location)))
-		for slices.ContainsFunc(m.Sources, func(s manifest.Source) bool { return s.ID == named.ID }) {
+		for known.ids[named.ID] {
 			named.ID++
 		}
+		known.add(len(m.Sources), named)
 		m.Sources = append(m.Sources, named)
 	}
 	return nil
 }
 
-// covers reports a location that the scan of a folder reaches anyway.
-func covers(folder manifest.Source, location string) bool {
-	within, inside := strings.CutPrefix(filepath.ToSlash(location), filepath.ToSlash(string(folder.Location))+"/")
-	return inside && folder.Root == folder.Location && !source.IsHidden(within)
+func (b *builder) forgetSources() error {
+	if len(b.Forget) == 0 {
+		return nil
+	}
+	known := knownSourcesOf(b.next)
+	forgotten := map[uint32]bool{}
+	for _, location := range b.Forget {
+		at, found := known.find(location)
+		if !found {
+			return fmt.Errorf("%s is not a source of this index: `espalier info` lists them", location)
+		}
+		forgotten[b.next.Sources[at].ID] = true
+	}
+	b.next.Sources = slices.DeleteFunc(b.next.Sources, func(s manifest.Source) bool { return forgotten[s.ID] })
+	return nil
+}
+
+// takeVanished returns the place of the source that has moved to a new one's location.
+func (b *builder) takeVanished(known *knownSources, named manifest.Source) (at int, found bool) {
+	candidates := known.vanished[moveKey(named)]
+	for i, at := range candidates {
+		if b.movedTo(b.next.Sources[at], named) {
+			known.vanished[moveKey(named)] = slices.Delete(candidates, i, i+1)
+			return at, true
+		}
+	}
+	return 0, false
 }
 
 func (b *builder) rootOf(location string) string {

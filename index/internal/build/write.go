@@ -80,6 +80,7 @@ func (b *builder) extract(ctx context.Context, p *plan) ([]uint32, error) {
 		return nil
 	}
 	reader := source.NewReader(b.next.SourceList(), b.next.Settings.Reading, nil)
+	reader.Exclusions = b.exclusions // the same, but they note what they match for the warnings
 	defer reader.Close()
 	out := &shelver{builder: b, recipe: b.next.Recipe, limit: 256}
 	// Containers are measured in bytes, since their pictures are not counted yet.
@@ -127,7 +128,8 @@ func (b *builder) adopt(in io.Reader) (uint32, error) {
 }
 
 const (
-	// A segment is rewritten when more than this share of it is dead.
+	// A segment is rewritten when more than this share of it is dead, and in a
+	// rebuild when any is: that erases the pictures which have left.
 	maxDead = 0.25
 	// Small segments are joined when there are more than maxSmall.
 	smallRows, maxSmall = 256, 8
@@ -144,7 +146,8 @@ func (b *builder) compact(ctx context.Context, live []segment.Ref) ([]segment.Re
 	emptied := map[uint32]bool{}
 	for number, count := range alive {
 		s, _ := b.shelf.At(segment.Ref{Segment: number})
-		if float64(count) < (1-maxDead)*float64(s.Keys.Len()) || b.damaged[number] {
+		dead := s.Keys.Len() - count
+		if float64(dead) > maxDead*float64(s.Keys.Len()) || b.Rebuild && dead > 0 || b.damaged[number] {
 			emptied[number] = true
 		} else if count < smallRows && s.Section("thumbs").Len() < maxBytes/8 {
 			small = append(small, number)

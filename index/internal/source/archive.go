@@ -135,15 +135,18 @@ func (r *Reader) expandArchive(ctx context.Context, local string, f *File, emit 
 	members, sidecars, _ := listArchive(ctx, local, f.Form) // the second reading meets the same error
 	folders := map[string][]entry{}
 	pictures := map[string]File{}
+	excluded := r.Exclusions.Members(r.sources[f.Source], f.Path)
 	for _, m := range members {
+		if !isMedia(m.name) && excluded(m.name) { // Expand leaves out pictures, along with their companions
+			continue
+		}
 		dir, name := path.Split(m.name)
 		folders[dir] = append(folders[dir], entry{name: name, size: m.size})
 	}
 	for _, dir := range slices.Sorted(maps.Keys(folders)) {
 		for _, picture := range gather(dir, folders[dir], func(e entry) bool {
 			form := formOf(e.name)
-			return (isMedia(e.name) || form != Plain && form != Parquet) && (r.wants(dir+e.name) || r.wants(f.Path+"/"+dir+e.name)) &&
-				!matches(r.Exclude, dir+e.name)
+			return (isMedia(e.name) || form != Plain && form != Parquet) && (r.wants(dir+e.name) || r.wants(f.Path+"/"+dir+e.name))
 		}) {
 			pictures[picture.Path] = picture
 		}

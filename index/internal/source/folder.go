@@ -19,17 +19,20 @@ type walk struct {
 	src   Source
 	links []string // to folders, followed last so that real paths win
 	pages []entry  // named by their paths
+	// excludedPhotos has the paths of those that are listed only to be removed.
+	excludedPhotos map[string]bool
 }
 
 func (s *Scanner) scanFolder(ctx context.Context, src Source) error {
-	w := &walk{Scanner: s, src: src, links: []string{""}}
+	w := &walk{Scanner: s, src: src, links: []string{""}, excludedPhotos: map[string]bool{}}
 	first := len(s.Files)
 	for i := 0; i < len(w.links); i++ {
 		if err := w.folder(ctx, w.links[i], list(ctx, realPath(src.Locate(w.links[i])))); err != nil {
 			return err
 		}
 	}
-	s.Files = append(s.Files[:first], s.joinPages(ctx, src, w.pages, s.Files[first:])...)
+	files := slices.DeleteFunc(s.Files[first:], func(f File) bool { return w.excludedPhotos[f.Path] })
+	s.Files = append(s.Files[:first], s.joinPages(ctx, src, w.pages, files)...)
 	return nil
 }
 
@@ -48,20 +51,18 @@ func (w *walk) folder(ctx context.Context, dir string, found contents) error {
 	var below []string
 	for _, e := range found.entries {
 		switch within := func() string { return path.Join(dir, e.name) }; {
+		case w.leavesOut(dir, inside, e):
 		case e.err != nil:
 			if !e.linked || !isMedia(e.name) { // a link may lead to a share that is down
 				w.gap(w.src, within(), e.err)
 			}
-		case e.mode.IsDir() && matches(w.Exclude, within()):
 		case e.mode.IsDir() && e.linked:
 			w.links = append(w.links, within())
 		case e.mode.IsDir():
 			below = append(below, e.name)
 		case !e.mode.IsRegular():
 		case isPage(e.name):
-			if !matches(w.Exclude, within()) {
-				w.pages = append(w.pages, entry{within(), e.size, e.stamp})
-			}
+			w.pages = append(w.pages, entry{within(), e.size, e.stamp})
 		case isSidecar(e.name) || w.isFirst(inside, e):
 			files = append(files, e.entry)
 		}
@@ -83,6 +84,24 @@ func (w *walk) folder(ctx context.Context, dir string, found contents) error {
 }
 
 const foldersAhead = 4
+
+// leavesOut reports an entry that is excluded, itself or by where it leads.
+func (w *walk) leavesOut(dir, inside string, e listed) bool {
+	if w.Exclusions == nil {
+		return false
+	}
+	resolved := inside + e.name
+	if e.linked {
+		resolved = realPath(resolved)
+	}
+	verdict := w.Exclusions.judge(w.src, path.Join(dir, e.name), resolved)
+	// A photo that is excluded by name takes its RAW file and its clip along, so it stays until they are joined.
+	if verdict == byName && e.mode.IsRegular() && features.KindOfName(e.name) == features.Photo {
+		w.excludedPhotos[path.Join(dir, e.name)] = true
+		return false
+	}
+	return verdict != notExcluded
+}
 
 // isFirst reports a file that is not listed under another name. A link to a
 // file that the walk will reach by itself gives way to it.

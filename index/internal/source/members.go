@@ -173,7 +173,7 @@ func (r *rereading) inWARC(ctx context.Context, offsets []int64, at map[int64][]
 				offsets = offsets[1:]
 			}
 			if at[c.offset] != nil {
-				data, _ := io.ReadAll(c.body) // the hash decides
+				data, _ := c.read() // the hash decides
 				if stop := r.offer(at[c.offset], data); stop != nil {
 					return stop
 				}
@@ -241,7 +241,7 @@ func (r *rereading) byContent(ctx context.Context) error {
 			if !c.isPicture() {
 				return nil
 			}
-			data, _ := io.ReadAll(c.body) // the hash decides
+			data, _ := c.read() // the hash decides
 			return consider(data)
 		})
 	case Parquet:

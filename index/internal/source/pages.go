@@ -179,7 +179,7 @@ func (s *Scanner) scanLonePage(ctx context.Context, src Source, info os.FileInfo
 			resolved := realPath(src.Locate(within))
 			if info, err := os.Stat(resolved); local && strings.HasPrefix(resolved, root) && err == nil && info.Mode().IsRegular() {
 				absent = before
-				if s.firstSight(resolved) && s.wants(within) {
+				if s.firstSight(resolved) && s.wants(within) && !s.Exclusions.Reaches(src, within) {
 					files = append(files, File{Source: src.ID, Path: within, Size: info.Size(), Stamp: entryOf(within, info).stamp})
 				}
 			}

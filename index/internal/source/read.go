@@ -37,6 +37,9 @@ type Item struct {
 // A Reader reads files. It is safe for concurrent use.
 type Reader struct {
 	Options
+	// Exclusions starts as those of Options.
+	Exclusions *Exclusions
+
 	store   Store
 	sources map[uint32]Source
 	pages   pageCache
@@ -49,6 +52,7 @@ type Reader struct {
 func NewReader(sources []Source, opts Options, store Store) *Reader {
 	r := &Reader{Options: opts, store: store, sources: map[uint32]Source{}, matrices: map[string]*npy.File{}}
 	r.pages.Cache, _ = lru.New[string, func() (*page.Page, error)](64) // fails only for a size below one
+	r.Exclusions = NewExclusions(opts.Exclude, sources)
 	for _, src := range sources {
 		r.sources[src.ID] = src
 	}
@@ -95,20 +99,27 @@ func (r *Reader) fetch(ctx context.Context, f *File, within string) (local strin
 	return local, release, err
 }
 
-// Expand passes the items of a container to emit, whole.
+// Expand passes the items of a container to emit, whole, unless they are excluded.
 func (r *Reader) Expand(ctx context.Context, f *File, emit func(Item) error) error {
 	local, release, err := r.fetch(ctx, f, f.Path)
 	if err != nil {
 		return err
 	}
 	defer release()
+	excluded := r.Exclusions.Members(r.sources[f.Source], f.Path)
+	emitWanted := func(it Item) error {
+		if excluded(it.Member) {
+			return nil
+		}
+		return emit(it)
+	}
 	switch f.Form {
 	case WARC:
-		return r.expandWARC(ctx, local, f, emit)
+		return r.expandWARC(ctx, local, f, emitWanted)
 	case Parquet:
-		return r.expandParquet(local, f, emit)
+		return r.expandParquet(local, f, emitWanted)
 	}
-	return r.expandArchive(ctx, local, f, emit)
+	return r.expandArchive(ctx, local, f, emitWanted)
 }
 
 // Describe returns the item of a plain file with its text, but not its bytes.

@@ -22,6 +22,8 @@ import (
 type Scanner struct {
 	Options
 	Store Store // or nil
+	// Exclusions, if set, is Options.Exclude made ready, so that the caller can see what matched.
+	Exclusions *Exclusions
 	// Leave is a folder that is never read: the index's own.
 	Leave string
 	// Progress is told the number of files found so far.
@@ -33,8 +35,10 @@ type Scanner struct {
 	// each with its path in its source, and of the files that were found apart from those.
 	folders map[string]string
 	apart   map[string]bool
-	tables  []*table
-	reading map[uint32]func() (*table, error)
+	// sidecars has, for each folder of files that were named, its sidecars by their plain names.
+	sidecars map[string]map[string]string
+	tables   []*table
+	reading  map[uint32]func() (*table, error)
 }
 
 // Scan lists the sources. One that cannot be reached is a Gap; a table that
@@ -46,6 +50,10 @@ func (s Scanner) Scan(ctx context.Context, sources []Source) (*Listing, error) {
 		}
 	}
 	s.sources, s.folders, s.apart = sources, map[string]string{}, map[string]bool{}
+	s.sidecars = map[string]map[string]string{}
+	if s.Exclusions == nil {
+		s.Exclusions = NewExclusions(s.Exclude, sources)
+	}
 	// A large table takes as long to read as its folder does to list.
 	s.reading = map[uint32]func() (*table, error){}
 	for _, src := range sources {
@@ -68,12 +76,18 @@ func (s Scanner) Scan(ctx context.Context, sources []Source) (*Listing, error) {
 	if err := s.readVectors(); err != nil {
 		return nil, err
 	}
+	found := len(s.Files)
 	err := s.join(ctx)
+	named := slices.DeleteFunc(s.Files[found:], func(f File) bool { return s.Exclusions != nil && s.Exclusions.Reaches(s.source(f.Source), f.Path) })
+	s.Files = s.Files[:found+len(named)]
 	listing := s.Listing
 	return &listing, errors.Join(err, ctx.Err())
 }
 
 func (s *Scanner) scan(ctx context.Context, src Source) error {
+	if s.Exclusions.hasSource(src) {
+		return nil
+	}
 	if IsRemote(src.Location) {
 		return s.scanRemote(ctx, src)
 	}
@@ -85,20 +99,15 @@ func (s *Scanner) scan(ctx context.Context, src Source) error {
 		s.TextUnknown = s.TextUnknown || IsTable(name)
 	case info.IsDir():
 		return s.scanFolder(ctx, src)
+	case !info.Mode().IsRegular(): // opening a pipe could wait for ever
+		s.gap(src, "", errors.New("it is neither a file nor a folder"))
 	case IsTable(name):
 		return s.scanTable(src, info)
+	case s.Exclusions.Reaches(src, name):
 	case isPage(name):
 		s.scanLonePage(ctx, src, info)
 	case s.firstSight(realPath(src.Location)):
-		// The file's sidecars are among its neighbours.
-		stem, _, _ := strings.Cut(name, ".")
-		neighbours, _ := os.ReadDir(src.Root)
-		entries := []entry{entryOf(name, info)}
-		for _, n := range neighbours {
-			if info, err := os.Stat(src.Locate(n.Name())); strings.HasPrefix(n.Name(), stem) && isSidecar(n.Name()) && err == nil {
-				entries = append(entries, entryOf(n.Name(), info))
-			}
-		}
+		entries := append(s.sidecarsBeside(src, name), entryOf(name, info))
 		s.addFiles(src, "", entries, func(e entry) bool { return e.name == name })
 	}
 	return nil
@@ -186,14 +195,15 @@ func plainName(name string) string {
 	return strings.ToLower(norm.NFC.String(name))
 }
 
+// wants applies Include. What is excluded is for Exclusions to say.
 func (o *Options) wants(within string) bool {
-	return !matches(o.Exclude, within) && (len(o.Include) == 0 || matches(o.Include, within))
+	return len(o.Include) == 0 || matches(o.Include, within)
 }
 
 // addFiles adds the pictures and containers among one folder's entries.
 func (s *Scanner) addFiles(src Source, dir string, entries []entry, isPicture func(entry) bool) {
 	for _, f := range gather(dir, entries, func(e entry) bool {
-		return (len(s.Include)+len(s.Exclude) == 0 || s.wants(path.Join(dir, e.name))) && isPicture(e)
+		return (len(s.Include) == 0 || s.wants(path.Join(dir, e.name))) && isPicture(e)
 	}) {
 		f.Source = src.ID
 		s.Files = append(s.Files, f)
@@ -211,7 +221,7 @@ func (s *Scanner) scanRemote(ctx context.Context, src Source) error {
 	folders := map[string][]entry{}
 	err := s.Store.List(ctx, src.Location, func(within string, size int64, version string) {
 		within = strings.TrimPrefix(path.Join(strings.TrimPrefix(src.Location, src.Root), within), "/")
-		if !IsHidden(within) {
+		if !IsHidden(within) && !s.Exclusions.Has(src, within) {
 			dir, name := path.Split(within)
 			folders[dir] = append(folders[dir], entry{name, size, xxh3.HashStringSeed(version, uint64(size))})
 		}
