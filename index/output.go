@@ -33,7 +33,7 @@ func inputAt(ctx context.Context, path string, dirs []string) (what string, err 
 	if isFile && (source.IsPicture(location) || source.IsPicture(path)) {
 		return "a picture", nil
 	}
-	if isPartOfAnIndex(location, info != nil) {
+	if isPartOfAnIndex(location, isFile) {
 		return "part of an index", nil
 	}
 	for _, dir := range dirs {
@@ -75,9 +75,9 @@ func isSource(m *manifest.Manifest, location string) bool {
 	return false
 }
 
-// isPartOfAnIndex reports anything in an index's folder but a new name at its top.
-// Below that, even a new file is not safe: builds sweep away what they do not know.
-func isPartOfAnIndex(location string, exists bool) bool {
+// isPartOfAnIndex reports any file in an index's folder, and any name in the folders that
+// it has made. There even a new file is not safe: builds sweep away what they do not know.
+func isPartOfAnIndex(location string, isFile bool) bool {
 	for below := location; below != filepath.Dir(below); below = filepath.Dir(below) {
 		dir := filepath.Dir(below)
 		_, noManifest := os.Stat(filepath.Join(dir, manifest.Name))
@@ -86,7 +86,7 @@ func isPartOfAnIndex(location string, exists bool) bool {
 			continue
 		}
 		name := filepath.Base(below)
-		return exists || name == manifest.Segments || name == manifest.Generations || name == manifest.Scratch
+		return isFile || name == manifest.Segments || name == manifest.Generations || name == manifest.Scratch
 	}
 	return false
 }

@@ -119,6 +119,9 @@ func (f *exportFlags) run(cmd *cobra.Command, x *index.Index, q index.Query) err
 	if path == cli.Stdout && (f.format == "files" || f.format == "site") {
 		return cli.Usagef("--format %s writes a folder: name one with --out", f.format)
 	}
+	if f.format != "site" { // which refuses such a query
+		noteCorrection(cmd, x, q)
+	}
 	var count int
 	switch f.format {
 	case "files":
@@ -149,6 +152,18 @@ func (f *exportFlags) run(cmd *cobra.Command, x *index.Index, q index.Query) err
 			fmt.Fprintf(w, "Wrote %s to %s\n", cli.Count(count, "picture"), cli.Text(f.out))
 		}
 	}))
+}
+
+// noteCorrection says so when the pictures exported are those of other words than were typed.
+func noteCorrection(cmd *cobra.Command, x *index.Index, q index.Query) {
+	if q.Text == "" {
+		return
+	}
+	q.Limit = 1
+	results, _ := x.Search(cmd.Context(), q) // the export meets the same error
+	if results.Corrected != "" {
+		cli.Notef(cmd, "Nothing matches exactly. Exporting the hits for %q.", results.Corrected)
+	}
 }
 
 func (f *exportFlags) writeSite(cmd *cobra.Command, x *index.Index, q index.Query, dir string) (int, error) {

@@ -109,6 +109,7 @@ func TestNoOutputReplacesVectorsOrASourceThatIsAway(t *testing.T) {
 	for _, line := range []string{
 		"export --out v.npy", "cluster x.npy --out v.npy", "cluster x.npy --out x.npy", "export --out t.csv",
 		"export --format files --out p", "export --format site --out p", "export --format files --out -",
+		"export --format files --out ix/segments/new", "kb build dump.xml --out p", "kb build dump.xml --out ix/generations/kb",
 	} {
 		if got := run(t, "", strings.Fields(line)...); got.code != 2 {
 			t.Errorf("%s: got %+v", line, got)
@@ -213,5 +214,16 @@ func TestAFailedExportLeavesTheEarlierFile(t *testing.T) {
 	before := filesUnder(t, ".")
 	if got := run(t, "", "export", "--out", "o.csv", "--node", "n999"); got.code == 0 || !cmp.Equal(before, filesUnder(t, ".")) {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestAnExportSaysThatItsQueryWasCorrected(t *testing.T) {
+	inExportFolder(t, map[string][]byte{"p/lighthouse.jpg": fixture.JPEG(0)})
+	runJSON[index.Report](t, "build", "p")
+	for query, corrected := range map[string]bool{"lighthouse": false, "lightouse": true} {
+		got := run(t, "", "export", "--query", query, "--out", "-")
+		if got.code != 0 || strings.Contains(got.stderr, "Nothing matches exactly") != corrected {
+			t.Errorf("%s: got %+v", query, got)
+		}
 	}
 }

@@ -30,9 +30,17 @@ func newKBBuildCommand() *cobra.Command {
 		Example: "  espalier kb build simplewiki-latest-pages-articles-multistream.xml.bz2 --out kb",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, dumps []string) error {
+			dir, err := cli.Destination(cmd, out, "")
+			if err != nil {
+				return err
+			}
+			if dir == cli.Stdout {
+				return cli.Usagef("a knowledge base is a folder: name one with --out")
+			}
 			bar := cli.NewBar(cmd)
-			opts.Memory, opts.Progress = min(memory.Apply(), 4<<30), bar.Update
-			info, err := concept.Build(cmd.Context(), dumps, out, opts)
+			opts.Memory = min(memory.Apply(), 4<<30)
+			opts.Progress = bar.Update
+			info, err := concept.Build(cmd.Context(), dumps, dir, opts)
 			bar.Close()
 			if err != nil {
 				return err
