@@ -104,9 +104,9 @@ components:
          context: *text, concepts: *texts, warning: *text, unavailable: *text, position: *whole,
          trail: &crumbs {type: array, items: {$ref: "#/components/schemas/Crumb"}}}
     Card: {properties: &card {<<: *crumb, hits: *whole, groups: *whole, covers: *texts, children: {type: array, items: {$ref: "#/components/schemas/Card"}}}}
-    Node: {properties: {<<: *card, path: *crumbs, siblings: *crumbs, items: *items, corrected: *text}}
+    Node: {properties: {<<: *card, path: *crumbs, siblings: *crumbs, items: *items, corrected: *text, warning: *text}}
     Results:
-      properties: {total: *whole, offset: *whole, hits: *items, groups: {type: array, items: {properties: {concepts: *texts, ids: *texts}}}, corrected: *text, hint: *text}
+      properties: {total: *whole, offset: *whole, hits: *items, groups: {type: array, items: {properties: {concepts: *texts, ids: *texts}}}, corrected: *text, warning: *text, hint: *text}
     Facets:
       properties:
         {total: *whole, undated: *whole, fields: {type: array, items: {properties: {field: *text, values: *counts, more: &flag {type: boolean}}}},

@@ -3,6 +3,7 @@ package index
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"github.com/espalier/espalier/features"
 	"github.com/espalier/espalier/features/model"
 	"github.com/espalier/espalier/index/internal/build"
+	"github.com/espalier/espalier/index/internal/generation"
 	"github.com/espalier/espalier/index/internal/manifest"
 	"github.com/espalier/espalier/index/internal/source"
 	"github.com/espalier/espalier/index/internal/space"
@@ -116,6 +118,10 @@ func Build(ctx context.Context, dir string, sources []string, opts BuildOptions)
 			Dir: x.dir, Items: done.Items, Added: done.Added, Removed: done.Removed, Moved: done.Moved, Updated: done.Updated,
 			Decoded: done.Decoded, Refreshed: done.Refreshed,
 			Skipped: v.Skips.Len(), Waiting: map[string]int{}, Warnings: append([]string{}, done.Warnings...), Hint: v.hint(),
+		}
+		if len(v.Meta.Fields) >= generation.MaxFields {
+			r.Warnings = append(r.Warnings, fmt.Sprintf(
+				"the index has %d fields, which is the limit: any further columns cannot be filtered or exported", generation.MaxFields))
 		}
 		for _, ref := range v.Skips.All() {
 			if program := v.Shelf.Record(ref).Needs; program != "" {

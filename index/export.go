@@ -33,6 +33,9 @@ func (v *view) selected(ctx context.Context, s Selection) (positions []uint32, e
 		if err != nil {
 			return nil, err
 		}
+		if hits.warning != "" { // what was not read may be the part that leaves something out
+			return nil, errorf(ErrInvalid, "%s, so other pictures would be taken than those asked for: narrow the query", hits.warning)
+		}
 		for at := range list.len() {
 			positions = append(positions, uint32(hits.at(list.at(at))))
 		}

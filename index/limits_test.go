@@ -2,6 +2,7 @@ package index
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -39,5 +40,35 @@ func TestACapturePastItsLimitIsASkip(t *testing.T) {
 	fixture.Must(t, err)
 	if len(skips) != 2 || !strings.Contains(skips[0].Reason, "256 MiB") || !strings.Contains(skips[1].Reason, "16 MiB") {
 		t.Errorf("got %+v", skips)
+	}
+}
+
+func TestAQueryPastALimitSaysSoAndIsNotExported(t *testing.T) {
+	var serials strings.Builder
+	for i := range 2001 {
+		fmt.Fprintf(&serials, "%d ", 70000+i)
+	}
+	b := newBed(t).write(map[string]string{"a.jpg": "#1", "a.txt": "heron " + serials.String()})
+	b.build(BuildOptions{}, "")
+	x := b.open()
+	for text, limit := range map[string]string{
+		strings.Repeat("heron ", 32):                   "",
+		strings.Repeat("heron ", 32) + "-heron":        "32 parts",
+		"heron" + strings.Repeat(" ", 1000):            "",
+		"heron" + strings.Repeat(" ", 1000) + "-heron": "1,000 bytes",
+		`"` + serials.String()[:6*33] + `"`:            "32 words",
+		"70*":                                          "",
+		"7*":                                           "2,000 commonest",
+		"heron " + strings.Repeat("ab", 33):            "64 bytes",
+	} {
+		r, err := x.Search(t.Context(), Query{Text: text})
+		fixture.Must(t, err)
+		if r.Total != 1 || !strings.Contains(r.Warning, limit) || (r.Warning == "") != (limit == "") {
+			t.Errorf("%.40q: %d hits, warning %q", text, r.Total, r.Warning)
+		}
+		err = x.Each(t.Context(), Selection{Query: Query{Text: text}}, func(Detail) error { return nil })
+		if errors.Is(err, ErrInvalid) != (limit != "") {
+			t.Errorf("%.40q: an export gives %v", text, err)
+		}
 	}
 }

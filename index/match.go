@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/espalier/espalier/index/internal/fulltext"
 	"github.com/espalier/espalier/tree"
 )
@@ -20,6 +22,7 @@ type hitSet struct {
 	words     fulltext.Query
 	corrected string
 	hint      string
+	warning   string // what part of the text was past a limit
 }
 
 func (h *hitSet) within(n tree.Node) (lo, hi int) {
@@ -52,11 +55,17 @@ func (v *view) match(ctx context.Context, q Query) (*hitSet, error) {
 		return nil, errorf(ErrInvalid, "the mode is %q: it must be text, visual or both", q.Mode)
 	}
 	hits := &hitSet{all: true}
-	if text := strings.TrimSpace(strings.ToValidUTF8(q.Text[:min(len(q.Text), maxQueryBytes)], " ")); text != "" {
+	text := strings.TrimSpace(q.Text)
+	warning := ""
+	if len(text) > maxQueryBytes {
+		text = text[:maxQueryBytes]
+		warning = fmt.Sprintf("only the first %s bytes of a query are read", humanize.Comma(maxQueryBytes))
+	}
+	if text = strings.TrimSpace(strings.ToValidUTF8(text, " ")); text != "" {
 		var err error
-		key := fmt.Sprintf("%q %s", text, q.Mode)
+		key := fmt.Sprintf("%q %s %q", text, q.Mode, warning)
 		hits, err = remember(&v.cache, key, func() (*hitSet, int, error) {
-			found := &hitSet{key: key}
+			found := &hitSet{key: key, warning: warning}
 			err := v.searchText(ctx, found, text, q.Mode)
 			return found, 8 * len(found.positions), err
 		})
@@ -73,7 +82,7 @@ func (v *view) match(ctx context.Context, q Query) (*hitSet, error) {
 	}
 	key := fmt.Sprintf("%s %#v %q %q", hits.key, q.Where, q.From, q.To)
 	return remember(&v.cache, key, func() (*hitSet, int, error) {
-		kept := &hitSet{key: key, words: hits.words, corrected: hits.corrected, hint: hits.hint}
+		kept := &hitSet{key: key, words: hits.words, corrected: hits.corrected, hint: hits.hint, warning: hits.warning}
 		for i, n := hits.within(v.Nodes.At(0)); i < n; i++ {
 			if !passes(hits.at(i)) {
 				continue

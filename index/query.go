@@ -54,6 +54,8 @@ type Results struct {
 	Groups []entity.Cluster `json:"groups"`
 	// Corrected is the text that was searched for when the typed one matched nothing.
 	Corrected string `json:"corrected,omitempty"`
+	// Warning says what part of the text was past a limit, and so had no effect.
+	Warning string `json:"warning,omitempty"`
 	// Hint says what to do about a search that found nothing.
 	Hint string `json:"hint,omitempty"`
 }
@@ -69,8 +71,9 @@ type Node struct {
 	// Items are a leaf's pictures, or its hits. Query.Offset and Limit page them;
 	// with no limit they are all listed.
 	Items []Item `json:"items"`
-	// Corrected is as in Results.
+	// Corrected and Warning are as in Results.
 	Corrected string `json:"corrected,omitempty"`
+	Warning   string `json:"warning,omitempty"`
 }
 
 // A Crumb names a node.

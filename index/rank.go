@@ -42,8 +42,9 @@ func (v *view) searchText(ctx context.Context, h *hitSet, text, mode string) err
 	var found []scored
 	byWords := func() error {
 		first, docs := len(found), v.Docs.All()
-		err := reader.Search(ctx, h.words, func(doc int, value float32) { found = append(found, score(docs[doc], value)) })
+		err := reader.Search(ctx, &h.words, func(doc int, value float32) { found = append(found, score(docs[doc], value)) })
 		scaleToBest(found[first:])
+		h.warning = cmp.Or(h.warning, h.words.Cut)
 		return err
 	}
 	switch {

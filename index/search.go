@@ -149,7 +149,10 @@ func (x *Index) Search(ctx context.Context, q Query) (Results, error) {
 		if err != nil {
 			return Results{}, err
 		}
-		r := Results{Total: list.len(), Offset: q.Offset, Groups: []entity.Cluster{}, Corrected: hits.corrected, Hint: hits.hint}
+		r := Results{
+			Total: list.len(), Offset: q.Offset, Groups: []entity.Cluster{},
+			Corrected: hits.corrected, Warning: hits.warning, Hint: hits.hint,
+		}
 		if r.Hits, err = v.page(list, hits, q, DefaultLimit); err != nil || !q.Group {
 			return r, err
 		}

@@ -27,6 +27,9 @@ func newLsCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
+				if node.Warning != "" {
+					cli.Notef(cmd, "Warning: %s", node.Warning)
+				}
 				return cli.Print(cmd, node, func(w io.Writer) {
 					fmt.Fprintf(w, "%s (%s)\n", cli.Text(node.Label), cli.Count(node.Hits, "picture"))
 					for _, c := range node.Children {

@@ -40,6 +40,9 @@ field:value, -word and OR.`,
 				if results.Corrected != "" {
 					cli.Notef(cmd, "Nothing matches exactly. These are the hits for %q.", results.Corrected)
 				}
+				if results.Warning != "" {
+					cli.Notef(cmd, "Warning: %s", results.Warning)
+				}
 				if results.Hint != "" {
 					cli.Notef(cmd, "%s", results.Hint)
 				}

@@ -96,3 +96,31 @@ func TestErrorsQuoteNoCredentials(t *testing.T) {
 		}
 	}
 }
+
+func TestARebuildErasesAPictureThoughAnIdleServerHasTheIndexOpen(t *testing.T) {
+	pictures := t.TempDir()
+	fixture.Pictures(t, pictures, 0, 8)
+	t.Setenv("ESPALIER_INDEX", t.TempDir())
+	runJSON[index.Report](t, "build", pictures)
+	whileServing(t, func(string) {
+		if r := runJSON[index.Report](t, "build", "--exclude", "0.jpg", "--rebuild"); r.Items != 7 || len(r.Warnings) > 0 {
+			t.Errorf("got %+v", r)
+		}
+	})
+}
+
+func TestExcludeKnowsTheHomeFolderAndInfoListsIt(t *testing.T) {
+	home := t.TempDir()
+	fixture.Pictures(t, home+"/Pictures", 0, 4)
+	t.Setenv("HOME", home)
+	t.Setenv("ESPALIER_INDEX", t.TempDir())
+	if r := runJSON[index.Report](t, "build", home+"/Pictures", "--exclude=~/Pictures/red"); r.Items != 3 {
+		t.Errorf("got %+v", r)
+	}
+	if got := run(t, "", "info"); !strings.Contains(got.stdout, home+"/Pictures/red") {
+		t.Errorf("got %+v", got)
+	}
+	if r := runJSON[index.Report](t, "build", "--unexclude=~/Pictures/red/"); r.Items != 4 {
+		t.Errorf("got %+v", r)
+	}
+}

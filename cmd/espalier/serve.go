@@ -145,11 +145,25 @@ func (f *serveFlags) run(cmd *cobra.Command, dir string, pending bool, beside fu
 	ctx, stop := context.WithCancel(cmd.Context())
 	served := make(chan error, 1)
 	go func() { served <- webui.Serve(ctx, listener, webui.Handler(x, f.web)) }()
+	go follow(ctx, x)
 	if err = beside(s); err != nil {
 		stop()
 	}
 	defer stop()
 	return cmp.Or(<-served, err)
+}
+
+// follow moves an index to each new generation even when no request comes. A build
+// cannot erase the old one, with any pictures that have left, while it is open.
+func follow(ctx context.Context, x *index.Index) {
+	for ticks := time.Tick(500 * time.Millisecond); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticks:
+			_, _ = x.Info() // a request would report the same error
+		}
+	}
 }
 
 // keepCurrent builds again and again under --watch. It polls, since network shares

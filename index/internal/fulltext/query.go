@@ -1,9 +1,12 @@
 package fulltext
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/espalier/espalier/internal/names"
 )
@@ -25,7 +28,11 @@ type clause struct {
 }
 
 // A Query is parsed text. Any text is one.
-type Query struct{ clauses []clause }
+type Query struct {
+	clauses []clause
+	// Cut says what part of the text is past a limit, or is "".
+	Cut string
+}
 
 var (
 	clausePattern = regexp.MustCompile(`([-+]?)(?:([\pL\pN_.-]+):)?(?:["“”„]([^"“”]*)["“”]?|([^\s\pZ"“”]+))`)
@@ -43,7 +50,12 @@ var (
 func (r *Reader) Parse(text string) Query {
 	var q Query
 	or := false
-	for _, m := range clausePattern.FindAllStringSubmatch(text, maxClauses) {
+	parts := clausePattern.FindAllStringSubmatch(text, maxClauses+1)
+	if len(parts) > maxClauses {
+		parts = parts[:maxClauses]
+		q.Cut = fmt.Sprintf("only the first %d parts of a query are read", maxClauses)
+	}
+	for _, m := range parts {
 		if m[0] == "OR" && len(q.clauses) > 0 {
 			or = true
 			continue
@@ -58,7 +70,13 @@ func (r *Reader) Parse(text string) Query {
 		for _, word := range Words(value) {
 			c.words = append(c.words, fold(word))
 		}
-		c.words = c.words[:min(len(c.words), maxPhraseWords)]
+		if len(c.words) > maxPhraseWords {
+			c.words = c.words[:maxPhraseWords]
+			q.Cut = fmt.Sprintf("only the first %d words of a phrase are read", maxPhraseWords)
+		}
+		if hasLongWord(value) {
+			q.Cut = fmt.Sprintf("words of over %d bytes are not searched for", maxWordBytes)
+		}
 		if len(c.words) > 0 {
 			q.clauses, or = append(q.clauses, c), false
 		}
@@ -67,6 +85,16 @@ func (r *Reader) Parse(text string) Query {
 		q.clauses = slices.DeleteFunc(q.clauses, clause.filler)
 	}
 	return q
+}
+
+// hasLongWord reports a text of which Words leaves out the end of a run.
+func hasLongWord(text string) bool {
+	for run := range names.Runs(norm.NFKC.String(text)) {
+		if len(run) > maxWordBytes && len(strings.Join(Words(run), "")) < len(run) {
+			return true
+		}
+	}
+	return false
 }
 
 func (c clause) filler() bool {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +15,7 @@ import (
 	"github.com/blevesearch/bleve/v2/search"
 	"github.com/blevesearch/bleve/v2/search/query"
 	index "github.com/blevesearch/bleve_index_api"
+	"github.com/dustin/go-humanize"
 )
 
 // A Reader is safe for concurrent use. It knows a picture by a document number,
@@ -82,16 +84,20 @@ var boosts = []struct {
 // maxCompletions bounds the words that a prefix stands for: the commonest.
 const maxCompletions = 2000
 
-// anyOf matches a clause in any of its fields.
-func (r *Reader) anyOf(c clause) (query.Query, error) {
+// anyOf matches a clause in any of its fields. It notes in q a prefix of too many words.
+func (r *Reader) anyOf(q *Query, c clause) (query.Query, error) {
 	phrase := make([][]string, len(c.words))
 	for i, word := range c.words {
 		phrase[i] = []string{stem(word)}
 	}
 	if last := len(phrase) - 1; c.prefix {
-		words, err := r.Complete(c.words[last], maxCompletions)
+		words, err := r.Complete(c.words[last], maxCompletions+1)
 		if err != nil {
 			return nil, err
+		}
+		if len(words) > maxCompletions {
+			words = words[:maxCompletions]
+			q.Cut = fmt.Sprintf("%s stands for only the %s commonest words that start so", c.typed, humanize.Comma(maxCompletions))
 		}
 		for _, w := range words {
 			phrase[last] = append(phrase[last], stem(w.Text))
@@ -130,11 +136,11 @@ func (r *Reader) count(field, term string) uint64 {
 	return postings.Count()
 }
 
-// Search visits every document that matches, with its score.
-func (r *Reader) Search(ctx context.Context, q Query, visit func(doc int, score float32)) error {
+// Search visits every document that matches, with its score. It may set q.Cut.
+func (r *Reader) Search(ctx context.Context, q *Query, visit func(doc int, score float32)) error {
 	var must, mustNot []query.Query
 	for _, c := range q.clauses {
-		part, err := r.anyOf(c)
+		part, err := r.anyOf(q, c)
 		switch {
 		case err != nil:
 			return err

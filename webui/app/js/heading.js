@@ -70,6 +70,7 @@ export function heading(route, node, info, total) {
         ),
     ),
     node.corrected && h("p", { class: "soft" }, `Nothing matches “${query}” exactly.`),
+    node.warning && h("p", { class: "soft" }, `${capital(node.warning)}.`),
     conditions(route, node),
   );
 }

@@ -16,6 +16,7 @@ interface TreeNode extends Card {
   children: Card[];
   items: Item[];
   corrected?: string;
+  warning?: string;
 }
 interface Item {
   id: string;
@@ -58,6 +59,7 @@ interface Results {
   hits: Item[];
   groups: { concepts: string[]; ids: string[] }[];
   corrected?: string;
+  warning?: string;
   hint?: string;
 }
 interface Count {
