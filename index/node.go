@@ -98,21 +98,40 @@ func (v *view) card(node int, hits *hitSet, levels int) Card {
 	n := v.Nodes.At(node)
 	lo, hi := hits.within(n)
 	card := Card{Crumb: v.crumb(node), Hits: hi - lo, Groups: int(n.Children), Covers: []string{}}
-	// The node's own covers, where they are hits; then hits from end to end of it.
-	covers := slices.DeleteFunc(slices.Clone(n.Covers[:n.NumCovers]), func(position uint32) bool { return !hits.has(position) })
-	for i, count := 0, min(hi-lo, tree.MaxCovers); !hits.all && i < count && len(covers) < tree.MaxCovers; i++ {
-		position := hits.positions[lo+i*(hi-lo)/count]
-		if !slices.ContainsFunc(covers, func(c uint32) bool { return c == position || v.sameStack(c, position) }) {
-			covers = append(covers, position)
-		}
-	}
-	for _, position := range covers {
+	for _, position := range v.covers(n, hits) {
 		card.Covers = append(card.Covers, v.id(int(position)))
 	}
 	for c := uint32(0); levels > 0 && c < n.Children; c++ {
 		card.Children = append(card.Children, v.card(int(n.First+c), hits, levels-1))
 	}
 	return card
+}
+
+// covers returns a node's own covers, where they are hits, and then hits from end to end of it.
+func (v *view) covers(n tree.Node, hits *hitSet) []uint32 {
+	own := slices.Clone(n.Covers[:n.NumCovers])
+	if hits.all {
+		return own
+	}
+	covers := slices.DeleteFunc(own, func(position uint32) bool { return !hits.has(position) })
+	var flawed []uint32
+	lo, hi := hits.within(n)
+	steps := min(hi-lo, tree.MaxCovers)
+	for step := 0; step < steps && len(covers) < tree.MaxCovers; step++ {
+		position := hits.positions[lo+step*(hi-lo)/steps]
+		repeats := func(cover uint32) bool { return cover == position || v.sameStack(cover, position) }
+		switch {
+		case slices.ContainsFunc(covers, repeats) || slices.ContainsFunc(flawed, repeats):
+		case v.Shelf.Flawed(v.Entries.At(int(position)).Ref):
+			flawed = append(flawed, position)
+		default:
+			covers = append(covers, position)
+		}
+	}
+	if len(covers) == 0 {
+		return flawed
+	}
+	return covers
 }
 
 func (v *view) sameStack(a, b uint32) bool {

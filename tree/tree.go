@@ -51,6 +51,9 @@ type Options struct {
 	TempDir string
 	// Copy, if set, reports the rows that repeat another and make poor covers.
 	Copy func(row uint32) bool
+	// Flawed, if set, reports the rows that are covers only where there is no
+	// other, such as blank pictures. It may be called from several goroutines.
+	Flawed func(row uint32) bool
 	// Progress, if set, is told how many rows have reached their leaves.
 	// It may be called from several goroutines.
 	Progress func(done, total int)
@@ -110,7 +113,7 @@ type Node struct {
 	Built, Changed uint32
 	// Spread is the mean distance from a row to the centroid of its leaf.
 	Spread float32
-	// Covers holds the positions of NumCovers typical and varied rows, best first.
+	// Covers holds the positions of NumCovers typical and varied rows, the most typical first.
 	NumCovers uint32
 	Covers    [MaxCovers]uint32
 }
