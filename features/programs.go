@@ -40,6 +40,9 @@ func (j *job) orOutside(ctx context.Context, refusal error, p Picture, page int)
 	if len(programs) == 0 {
 		return &MissingProgramError{"vips", why}
 	}
+	if endsEarly(refusal) { // a program fills in the rest without a word
+		p.Warning = cutShort
+	}
 	path, remove, err := outside.Stage(j.in.Data, p.Format)
 	if err != nil {
 		return err
@@ -61,6 +64,15 @@ func (j *job) orOutside(ctx context.Context, refusal error, p Picture, page int)
 		}
 		return first
 	})
+}
+
+// cutShort is the warning on a picture of which only the start could be decoded.
+const cutShort = "the file is cut short or damaged; this is the part that could be read"
+
+// endsEarly reports a refusal for want of data. Go's PNG and GIF decoders say so only in words.
+func endsEarly(refusal error) bool {
+	text := refusal.Error()
+	return errors.Is(refusal, io.EOF) || strings.Contains(text, io.ErrUnexpectedEOF.Error()) || strings.Contains(text, "not enough")
 }
 
 func (j *job) emitStill(p Picture, s outside.Still) error {

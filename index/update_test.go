@@ -113,59 +113,15 @@ func TestSmallSegmentsAreCompacted(t *testing.T) {
 
 func TestRandomChangesMatchASimpleModel(t *testing.T) {
 	fixture.Heavy(t)
-	type picture struct {
-		seed        int
-		caption, id string
-	}
 	defer flag.Set("rapid.checks", flag.Lookup("rapid.checks").Value.String()) //nolint:errcheck // it was valid
 	fixture.Must(t, flag.Set("rapid.checks", "15"))
 	rapid.Check(t, func(r *rapid.T) {
-		b := newBed(t)
-		model := map[string]*picture{}
-		seeds := 0
-		used := map[string]bool{}
-		fixture.Pictures(t, b.at("still"), 1000, 1030)
-		for range 6 {
-			busy := map[string]bool{} // one change for each name between builds
-			for range rapid.IntRange(1, 6).Draw(r, "changes") {
-				name := fmt.Sprint("p", rapid.IntRange(0, 9).Draw(r, "name"))
-				to := fmt.Sprint("p", rapid.IntRange(0, 9).Draw(r, "to"))
-				p, change := model[name], rapid.IntRange(0, 3).Draw(r, "change")
-				seeds++
-				if busy[name] {
-					continue
-				}
-				switch busy[name] = true; {
-				case p == nil:
-					model[name] = &picture{seed: seeds}
-					b.write(map[string]string{name + ".jpg": fmt.Sprint("#", seeds)})
-				case change == 0:
-					b.write(map[string]string{name + ".jpg": fmt.Sprint("#", seeds)})
-				case change == 1:
-					p.caption = fmt.Sprint("word", seeds, strings.Repeat(" ", seeds))
-					b.write(map[string]string{name + ".txt": p.caption})
-				case change == 2 && model[to] == nil && !busy[to]:
-					_, _ = os.Rename(b.at(name+".jpg"), b.at(to+".jpg")), os.Rename(b.at(name+".txt"), b.at(to+".txt"))
-					model[to], busy[to] = p, true
-					delete(model, name)
-				default:
-					_, _ = os.Remove(b.at(name+".jpg")), os.Remove(b.at(name+".txt"))
-					delete(model, name)
-				}
+		h := newHistory(newBed(t), r)
+		for range 2 {
+			for range 3 {
+				h.round()
 			}
-			b.build(BuildOptions{LeafSize: 4, Fanout: 3}, "")
-			b.sound()
-			items := b.items()
-			for name, p := range model {
-				d := items[name+".jpg"]
-				if p.id == "" && !used[d.ID] {
-					p.id, used[d.ID] = d.ID, true
-				}
-				if d.ID != p.id || d.Caption != strings.TrimSpace(p.caption) ||
-					p.caption != "" && b.find(Query{Text: p.caption}) != name || len(items) != len(model)+30 {
-					r.Fatalf("%s is %+v, want %+v", name, d.Item, p)
-				}
-			}
+			h.checkAgainstFreshBuild()
 		}
 	})
 }

@@ -41,9 +41,9 @@ func Verify(ctx context.Context, dir string) (problems []string, err error) {
 	if g != nil {
 		defer g.Close()
 		g.Shelf = shelf
-		found = append(found, g.File.Verify(), g.CheckSearch())
+		found = append(found, g.File.Verify(), g.CheckSearch(), g.CheckLedgerCopy())
 		if errors.Join(found...) == nil && err == nil {
-			found = append(found, blockfile.Guard(func() error { return errors.Join(checkTree(g), checkPictures(g)) }))
+			found = append(found, blockfile.Guard(func() error { return errors.Join(checkTree(g), checkPictures(g), checkWhole(g)) }))
 		}
 	}
 	for _, problem := range found {
@@ -82,6 +82,23 @@ func checkTree(g *generation.Generation) error {
 		}
 	}
 	return nil
+}
+
+// checkWhole reports the pictures that a repair had to leave with blanks.
+func checkWhole(g *generation.Generation) error {
+	waiting := 0
+	example := ""
+	for _, entry := range g.Entries.All() {
+		if s, row := g.Shelf.At(entry.Ref); s.Awaits(row) {
+			example, _ = s.Name(row)
+			waiting++
+		}
+	}
+	if waiting == 0 {
+		return nil
+	}
+	return fmt.Errorf("%d pictures, such as %s, are kept with their ids but lack what damage took: bring their files back "+
+		"and repair again, or drop them with `espalier build --prune`", waiting, example)
 }
 
 func checkPictures(g *generation.Generation) error {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -30,13 +31,17 @@ func newVerifyCommand() *cobra.Command {
 				Problems []string `json:"problems"`
 				Repaired []string `json:"repaired"`
 				Decoded  int      `json:"decoded"`
-			}{Repaired: []string{}}
+				Warnings []string `json:"warnings"`
+			}{Repaired: []string{}, Warnings: []string{}}
 			result.Problems, err = index.Verify(cmd.Context(), dir)
 			if err == nil && repair && len(result.Problems) > 0 {
 				var report index.Report
 				if report, err = cli.Build(cmd, dir, nil, index.BuildOptions{Repair: true, Models: cli.ModelOptions()}); err == nil {
-					result.Repaired, result.Decoded = result.Problems, report.Decoded
+					found := result.Problems
+					result.Decoded = report.Decoded
+					result.Warnings = report.Warnings
 					result.Problems, err = index.Verify(cmd.Context(), dir)
+					result.Repaired = slices.DeleteFunc(found, func(problem string) bool { return slices.Contains(result.Problems, problem) })
 				}
 			}
 			result.OK = len(result.Problems) == 0
@@ -50,11 +55,15 @@ func newVerifyCommand() *cobra.Command {
 				for _, problem := range result.Problems {
 					fmt.Fprintln(w, cli.Text(problem))
 				}
-				if result.OK {
+				if result.OK && len(result.Warnings) > 0 {
+					fmt.Fprintln(w, "No damage is left, but not everything could be read: see the warnings.")
+				} else if result.OK {
 					fmt.Fprintln(w, "The index is sound.")
 				}
 			})
-			if err == nil && !result.OK {
+			if err == nil && !result.OK && repair {
+				err = errors.New("the repair could not mend everything")
+			} else if err == nil && !result.OK {
 				err = errors.New("the index is damaged: run `espalier verify --repair`")
 			}
 			return err

@@ -52,7 +52,9 @@ func run(ctx context.Context, limit time.Duration, program string, args ...strin
 	case ctx.Err() != nil:
 		err = ctx.Err()
 	case limited.Err() != nil:
-		err = fmt.Errorf("%s took more than %s", program, limit)
+		err = fmt.Errorf("%s took more than %s: %w", program, limit, os.ErrDeadlineExceeded)
+	case errors.As(err, new(*os.PathError)): // it could not be started
+		err = fmt.Errorf("%s: %w", program, err)
 	case err != nil:
 		lines := strings.Split(strings.TrimSpace(log.String()), "\n")
 		err = fmt.Errorf("%s: %.200s", program, scratchName.ReplaceAllString(lines[len(lines)-1], "the file"))

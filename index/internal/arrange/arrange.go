@@ -31,8 +31,12 @@ type Job struct {
 	Manifest *manifest.Manifest
 	Shelf    *segment.Shelf
 	Live     []segment.Ref
+	// Absent lists, in order, the keys of the files that are kept though they are away.
+	Absent []uint64
+	// Ledger is the old generation's, as far as it can be read. It is empty for a new index.
+	Ledger *generation.Ledger
 	// Old is the generation before, or nil. If it is damaged, Salvage is set,
-	// and only its ids are used, as far as they can be read.
+	// and little but the Ledger is used.
 	Old              *generation.Generation
 	Salvage, Rebuild bool
 	Threads          int
@@ -49,6 +53,8 @@ type item struct {
 	generation.Entry
 	// was is its position in the old generation, or -1.
 	was int32
+	// identified is set if it has an id from before, which one that has come back has too.
+	identified bool
 	// The other columns are made anew for a picture whose text or look is new.
 	newText, newLook bool
 	facets           []generation.Facet
@@ -57,12 +63,13 @@ type item struct {
 
 type arranger struct {
 	Job
-	items   []item   // in order of id
-	gone    []uint32 // old positions
-	retired []uint64
-	skips   []segment.Ref
-	meta    generation.Meta
-	refit   bool
+	items    []item   // in order of id
+	gone     []uint32 // old positions
+	retired  []uint64
+	departed []generation.Departed
+	skips    []segment.Ref
+	meta     generation.Meta
+	refit    bool
 
 	space, vocabularyData []byte
 	vocabulary            *gist.Vocabulary
@@ -102,6 +109,7 @@ func Run(ctx context.Context, job Job) (changes Changes, err error) {
 		if err := a.describe(ctx, filepath.Join(dir, generation.Search)); err != nil {
 			return err
 		}
+		a.settleFields()
 		if err := a.findStacks(ctx); err != nil {
 			return err
 		}

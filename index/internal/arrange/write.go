@@ -18,13 +18,17 @@ func (a *arranger) write(dir string) error {
 	if err := disk.Replace(filepath.Join(dir, generation.Pin), func(io.Writer) error { return nil }); err != nil {
 		return err
 	}
+	ledger := a.newLedger()
+	if err := ledger.WriteCopy(dir); err != nil {
+		return err
+	}
+	a.meta.LedgerCopied = true
 	return disk.Replace(filepath.Join(dir, generation.Columns), func(out io.Writer) error {
 		w := blockfile.NewWriter(out, generation.Magic, 1)
+		ledger.Put(w)
 		a.writePictures(w)
 		a.writeVectors(w)
 		a.writeTree(w)
-		blockfile.PutColumn(w, "retired-ids", a.retired)
-		blockfile.PutColumn(w, "live", a.Live)
 		blockfile.PutColumn(w, "skips", a.skips)
 		blockfile.PutColumn(w, "space", a.space)
 		blockfile.PutColumn(w, "vocabulary", a.vocabularyData)
@@ -32,6 +36,14 @@ func (a *arranger) write(dir string) error {
 		a.meta.NextID = a.tree.NextID
 		return cmp.Or(json.NewEncoder(w).Encode(a.meta), w.Close())
 	})
+}
+
+func (a *arranger) newLedger() *generation.Ledger {
+	identities := make([]generation.Identity, len(a.items))
+	for position := range identities {
+		identities[position] = a.items[a.at(position)].Identity
+	}
+	return &generation.Ledger{Identities: identities, Departed: a.departed, Retired: a.retired, Absent: a.Absent, Live: a.Live}
 }
 
 // putEach writes a value for each picture, in tree order.
@@ -49,7 +61,6 @@ func putEach[T any](a *arranger, w *blockfile.Writer, name string, value func(*i
 
 func (a *arranger) writePictures(w *blockfile.Writer) {
 	n := len(a.items)
-	putEach(a, w, "identities", func(it *item) generation.Identity { return it.Identity })
 	putEach(a, w, "entries", func(it *item) generation.Entry { return it.Entry })
 	putEach(a, w, "signatures", func(it *item) [2]uint64 { return it.signature })
 	blockfile.PutBlobs(w, "facets", n, func(position int) []byte { return blockfile.AsBytes(a.items[a.at(position)].facets) })

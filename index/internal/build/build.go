@@ -74,6 +74,12 @@ type builder struct {
 	stock     stock
 	extractor *extract.Extractor
 	report    Report
+	// ledger is the old generation's, and absent the next one's list of that name.
+	ledger *generation.Ledger
+	absent []uint64
+	// added has the sources that this run has added, and unreadTables the tables that it cannot read.
+	added, unreadTables map[uint32]bool
+	bySource            map[uint32][]run // the files with pictures, listed when first needed
 	// What is left out, what this run added to that, and what the scan saw.
 	exclusions *source.Exclusions
 	given      []exclusion
@@ -81,6 +87,7 @@ type builder struct {
 	// What a repair found damaged: segments, the old columns, the old search index.
 	damaged           map[uint32]bool
 	salvage, noSearch bool
+	lostRows          int // those that it took altogether
 }
 
 func (b *builder) warnf(format string, args ...any) {
@@ -161,7 +168,7 @@ func (b *builder) run(ctx context.Context) error {
 	if err := b.takeStock(current); err != nil {
 		return err
 	}
-	if err := b.nameSources(); err != nil {
+	if err := b.nameSources(ctx); err != nil {
 		return err
 	}
 	if err := b.updateExclusions(current); err != nil {
@@ -170,7 +177,7 @@ func (b *builder) run(ctx context.Context) error {
 	if err := b.dropExcluded(); err != nil {
 		return err
 	}
-	p, err := b.scan(ctx, tools)
+	p, err := b.scan(ctx, current, tools)
 	if err != nil {
 		return err
 	}
@@ -229,77 +236,34 @@ func OpenTools(ctx context.Context, s *manifest.Settings, models model.Options) 
 	return t, closeAll, err
 }
 
-func (b *builder) scan(ctx context.Context, tools extract.Tools) (*plan, error) {
+func (b *builder) scan(ctx context.Context, current *manifest.Manifest, tools extract.Tools) (*plan, error) {
 	scanner := source.Scanner{
 		Options: b.next.Settings.Reading, Store: b.Fleet, Exclusions: b.exclusions, Progress: func(files int) {
 			b.lease.progress("Finding pictures", int64(files), 0)
 		},
 	}
 	scanner.Leave, _ = filepath.EvalSymlinks(Absolute(b.Dir))
+	scanner.Known = b.knownTables(current)
 	listing, err := scanner.Scan(ctx, b.next.SourceList())
+	if err == nil && b.followTables(listing, current) {
+		listing, err = scanner.Scan(ctx, b.next.SourceList())
+	}
 	if err != nil {
 		return nil, err
 	}
 	b.report.Warnings = listing.Warnings
 	b.seen = seenIn(listing)
-	ownVectors := listing.Vectors || b.next.Recipe.Pixels.OwnVectors && len(listing.Gaps) > 0 && !b.Prune
+	b.unreadTables = listing.UnreadTables
+	if err := b.noteGaps(listing); err != nil {
+		return nil, err
+	}
+	held := b.findAbsent(listing)
+	ownVectors := listing.Vectors || b.holdsOwnVectors(listing, held)
 	if b.extractor, err = extract.New(&b.next.Settings, ownVectors, tools); err != nil {
 		return nil, err
 	}
 	b.next.Recipe = b.extractor.Recipe
-	return b.plan(listing)
-}
-
-// gather extracts what the plan asks for, and returns all the live rows.
-func (b *builder) gather(ctx context.Context, p *plan) (live []segment.Ref, err error) {
-	var numbers []uint32
-	if b.Fleet == nil || len(p.todo) == 0 {
-		numbers, err = b.extract(ctx, p)
-	} else {
-		var warnings []string
-		warnings, err = b.Fleet.Extract(ctx, b.next, p.todo, func(done, total int64) {
-			b.lease.progress(Reading, done, total)
-		}, func(in io.Reader) error {
-			number, err := b.adopt(in)
-			numbers = append(numbers, number)
-			return err
-		})
-		b.report.Warnings = append(b.report.Warnings, warnings...)
-	}
-	made := stock{shelf: b.shelf, files: map[uint64]run{}}
-	for i := 0; i < len(numbers) && err == nil; i++ {
-		err = made.addSegment(numbers[i], nil)
-	}
-	if err != nil {
-		return nil, err
-	}
-	for _, f := range p.todo {
-		fresh, done := made.files[f.Key()]
-		was, had := p.before[f.Key()]
-		if had && (!done || b.shelf.Key(made.rows[fresh.end-1]).State == segment.Unread) && b.stillServes(was) {
-			p.keep(was) // a file that cannot be read just now is not a deletion
-			continue
-		}
-		for _, ref := range made.at(fresh) {
-			live = append(live, ref)
-			if b.Fleet != nil && b.shelf.Key(ref).State == segment.Picture {
-				b.report.Decoded++
-			}
-		}
-	}
-	var kept []segment.Ref
-	for i, ref := range b.stock.rows {
-		if p.kept[i] {
-			kept = append(kept, ref)
-		}
-	}
-	b.stock, p.todo = stock{}, nil
-	return append(kept, live...), nil
-}
-
-func (b *builder) stillServes(r run) bool {
-	s, _ := b.shelf.At(b.stock.rows[r.start])
-	return s.Recipe.Pixels == b.next.Recipe.Pixels
+	return b.plan(listing, held)
 }
 
 func (b *builder) unchanged(current *manifest.Manifest, live []segment.Ref) bool {
@@ -309,7 +273,7 @@ func (b *builder) unchanged(current *manifest.Manifest, live []segment.Ref) bool
 	}
 	sameSettings := reflect.DeepEqual(current.Settings, b.next.Settings)
 	sameSources := slices.Equal(current.Sources, b.next.Sources)
-	return sameSettings && sameSources && slices.Equal(live, b.old.Live.All())
+	return sameSettings && sameSources && slices.Equal(live, b.ledger.Live) && slices.Equal(b.absent, b.ledger.Absent)
 }
 
 // dropStaged removes the segments of a run that turned out to change nothing.
@@ -334,7 +298,8 @@ func (b *builder) commit(ctx context.Context, live []segment.Ref) (err error) {
 		b.next.Generation++
 	}
 	b.report.Changes, err = arrange.Run(ctx, arrange.Job{
-		Dir: b.Dir, Manifest: b.next, Shelf: b.shelf, Live: live, Old: b.old, Salvage: b.salvage, Rebuild: b.Rebuild,
+		Dir: b.Dir, Manifest: b.next, Shelf: b.shelf, Live: live, Absent: b.absent,
+		Old: b.old, Ledger: b.ledger, Salvage: b.salvage, Rebuild: b.Rebuild,
 		Threads: b.Threads, Memory: b.Memory, Progress: b.lease.progress,
 	})
 	if err == nil {
@@ -342,6 +307,9 @@ func (b *builder) commit(ctx context.Context, live []segment.Ref) (err error) {
 	}
 	if err == nil {
 		err = b.next.Write(b.Dir)
+	}
+	if err == nil && b.Repair {
+		b.warnOfLosses(live)
 	}
 	return err
 }

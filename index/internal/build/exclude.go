@@ -96,10 +96,7 @@ func (b *builder) dropExcluded() error {
 	if b.exclusions == nil {
 		return nil
 	}
-	sources := map[uint32]source.Source{}
-	for _, s := range b.next.SourceList() {
-		sources[s.ID] = s
-	}
+	sources := b.sourcesByID()
 	var thinned [][]segment.Ref
 	for key, r := range b.stock.files {
 		refs := b.stock.at(r)
@@ -135,27 +132,21 @@ func (b *builder) withoutMembers(refs []segment.Ref, excluded func(member string
 func (b *builder) restock(files [][]segment.Ref) error {
 	out := &shelver{builder: b, limit: maxRows}
 	defer out.finish() //nolint:errcheck // after a failure; the call below reports
+	var all []segment.Ref
 	for _, refs := range files {
-		for i, ref := range refs {
-			s, at := b.shelf.At(ref)
-			if s.Recipe != out.recipe {
-				if err := out.finish(); err != nil {
-					return err
-				}
-				out.recipe = s.Recipe
-			}
-			row := s.Row(at)
-			row.Key.Stamp = 0
-			row.Key.First = i == 0
-			row.Key.Last = i == len(refs)-1
-			copied, err := out.add(&row)
-			if err != nil {
-				return err
-			}
-			b.stock.add(copied, &row.Key)
+		copies, err := out.addUnsettled(refs, (*segment.Segment).Row)
+		if err != nil {
+			return err
 		}
+		all = append(all, copies...)
 	}
-	return out.finish()
+	if err := out.finish(); err != nil {
+		return err
+	}
+	for _, ref := range all {
+		b.stock.addChecked(ref, nil)
+	}
+	return nil
 }
 
 // warnOfExclusions names what was given in vain, and the remembered places that are

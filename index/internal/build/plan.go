@@ -1,13 +1,8 @@
 package build
 
 import (
-	"fmt"
-	"os"
 	"reflect"
-	"slices"
-	"strings"
 
-	"github.com/espalier/espalier/index/internal/manifest"
 	"github.com/espalier/espalier/index/internal/segment"
 	"github.com/espalier/espalier/index/internal/source"
 )
@@ -18,6 +13,9 @@ type plan struct {
 	todo []*source.File
 	// before has the rows that a file to be extracted had, in case it cannot be read.
 	before map[uint64]run
+	// held has the files that are away or unreadable, whose old rows stand for them.
+	held []heldFile
+	gaps []source.Gap
 }
 
 func (p *plan) keep(r run) {
@@ -28,121 +26,94 @@ func (p *plan) keep(r run) {
 
 // usable reports whether rows were made as this build would make them.
 func (b *builder) usable(r run) bool {
+	recipe := b.next.Recipe
 	for _, ref := range b.stock.at(r) {
 		s, row := b.shelf.At(ref)
-		state, recipe := s.Keys.At(row).State, b.next.Recipe
-		if s.Recipe.Pixels != recipe.Pixels || s.Recipe.Words != recipe.Words || state == segment.Unread ||
-			(state == segment.Waiting || state == segment.Skipped) && s.Recipe.Programs != recipe.Programs && recipe.Programs != "" {
+		state := s.Keys.At(row).State
+		sameRecipe := s.Recipe.Pixels == recipe.Pixels && s.Recipe.Words == recipe.Words
+		leftOut := state == segment.Waiting || state == segment.Skipped
+		otherPrograms := s.Recipe.Programs != recipe.Programs && recipe.Programs != ""
+		if !sameRecipe || state == segment.Unread || leftOut && otherPrograms {
 			return false
 		}
 	}
 	return true
 }
 
-func (b *builder) plan(listing *source.Listing) (*plan, error) {
-	p := &plan{kept: make([]bool, len(b.stock.rows)), before: map[uint64]run{}}
-	present := map[uint32]bool{}
-	if err := b.noteGaps(listing, present); err != nil {
-		return nil, err
+// stillServes reports whether old rows can stand in one tree with new ones.
+func (b *builder) stillServes(r run) bool {
+	s, _ := b.shelf.At(b.stock.rows[r.start])
+	was := s.Recipe.Pixels
+	now := b.next.Recipe.Pixels
+	return was.Model == now.Model && was.OwnVectors == now.OwnVectors
+}
+
+// plan sorts the listed files into those whose rows are kept and those to extract.
+func (b *builder) plan(listing *source.Listing, held []heldFile) (*plan, error) {
+	p := &plan{kept: make([]bool, len(b.stock.rows)), before: map[uint64]run{}, gaps: listing.Gaps}
+	isHeld := map[uint64]bool{}
+	for _, h := range held {
+		if !b.stillServes(h.rows) {
+			return nil, h.cannotGetVectors()
+		}
+		isHeld[h.key] = true
+		p.hold(h)
 	}
 	readAnew := b.old != nil && !reflect.DeepEqual(b.old.Manifest.Settings.Reading, b.next.Settings.Reading)
-	listed := make([]bool, len(b.stock.rows))
+	remembers := listing.TextUnknown && !b.Prune
 	for i := range listing.Files {
 		f := &listing.Files[i]
-		if f.Extra != nil && f.Skip != "" && !present[f.Source] &&
-			slices.ContainsFunc(listing.Gaps, func(g source.Gap) bool { return g.Source == f.Source }) {
-			if _, had := b.stock.files[f.Key()]; had && !b.Prune {
-				continue // its table's folder is away, not its file deleted
-			}
-		}
 		r, had := b.stock.files[f.Key()]
+		if had && isHeld[f.Key()] {
+			continue // it is listed only as a table's row that names no file
+		}
+		var memories map[string]source.Memory
 		if had {
 			key := b.shelf.Key(b.stock.rows[r.start])
-			textSame := key.TextStamp == f.TextStamp && (f.Form == source.Plain || !readAnew) || listing.TextUnknown && !b.Prune
-			listed[r.start] = true
-			if key.Stamp == f.Stamp && textSame && b.usable(r) {
+			sameText := key.TextStamp == f.TextStamp || remembers && (key.TextStamp == remembering(f.TextStamp) || f.Form == source.Parquet)
+			sameMembers := f.Form == source.Plain || !readAnew
+			if key.Stamp == f.Stamp && sameText && sameMembers && b.usable(r) {
 				p.keep(r)
 				continue
 			}
 			p.before[f.Key()] = r
+			if remembers {
+				memories = b.memories(r, listing.UnreadTables)
+			}
 		}
 		// A copy lets go of the listing, of which an update needs little.
-		p.todo = append(p.todo, listing.WithRows(*f))
+		described := listing.Describe(*f, memories)
+		if len(memories) > 0 {
+			described.TextStamp = remembering(f.TextStamp)
+		}
+		p.todo = append(p.todo, described)
 	}
-	return p, b.keepUnreachable(p, listing.Gaps, listed, present)
+	return p, nil
 }
 
-// noteGaps finds the sources that have pictures, and makes a gap of a folder that has none.
-func (b *builder) noteGaps(listing *source.Listing, present map[uint32]bool) error {
-	for i := range listing.Files {
-		if f := &listing.Files[i]; f.Extra == nil || f.Skip == "" {
-			present[f.Source] = true
-		}
-	}
-	for _, s := range b.next.Sources {
-		empty := !present[s.ID] && (s.Root == s.Location || source.IsTable(string(s.Location)) && listing.TextUnknown)
-		if empty && !slices.ContainsFunc(listing.Gaps, func(g source.Gap) bool { return g.Source == s.ID }) {
-			listing.Gaps = append(listing.Gaps, source.Gap{Source: s.ID, Why: "it holds no pictures"})
-		}
-	}
-	if len(listing.Files) > 0 || b.next.Generation > 0 {
-		return nil
-	}
-	problem := "there are no pictures in " + string(b.next.Sources[0].Location)
-	if len(listing.Gaps) > 0 && listing.Gaps[0].Why != "it holds no pictures" {
-		problem += " (" + listing.Gaps[0].Why + ")"
-	}
-	return fmt.Errorf("%s: name a folder, archive or table that has some, or try `espalier demo`",
-		strings.Join(append([]string{problem}, listing.Warnings...), "; "))
-}
+// remembering returns the stamp of text that is partly remembered. It is no scan's
+// stamp, so the text is read again once the table is back, or is pruned.
+func remembering(textStamp uint64) uint64 { return source.Mix(textStamp, 1) }
 
-// keepUnreachable keeps the files that lie in a gap, unless the user prunes them.
-func (b *builder) keepUnreachable(p *plan, gaps []source.Gap, listed []bool, present map[uint32]bool) error {
-	held := make([]int, len(gaps))
-	for _, r := range b.stock.files {
-		if listed[r.start] || len(gaps) == 0 || b.Prune {
+// memories returns, by member, what a file's rows have from tables that cannot be read now.
+func (b *builder) memories(r run, unread map[uint32]bool) map[string]source.Memory {
+	memories := map[string]source.Memory{}
+	for _, ref := range b.stock.at(r) {
+		s, row := b.shelf.At(ref)
+		if s.Keys.At(row).State != segment.Picture {
 			continue
 		}
-		s, row := b.shelf.At(b.stock.rows[r.start])
-		path, _ := s.Name(row)
-		at := slices.IndexFunc(gaps, func(g source.Gap) bool {
-			return g.Source == s.Keys.At(row).Source && (g.Prefix == "" || strings.HasPrefix(path+"/", g.Prefix+"/"))
-		})
-		if at < 0 {
-			continue
+		record := s.Record(row)
+		var memory source.Memory
+		for _, share := range record.TableShares(s.Recipe, unread) {
+			memory.Texts = append(memory.Texts, source.TableText{Table: share.Table, Meta: *share.Meta})
 		}
-		if was, now := s.Recipe.Pixels, b.next.Recipe.Pixels; was.Model != now.Model || was.OwnVectors != now.OwnVectors {
-			return fmt.Errorf("%s cannot be reached (%s), so its pictures cannot get the new vectors: bring it back, or drop them with --prune",
-				b.place(gaps[at]), gaps[at].Why)
+		if s.Recipe.Pixels.OwnVectors {
+			memory.Vector = s.Recipe.Pixels.Numbers(s.Looks.At(row))
 		}
-		p.keep(r)
-		held[at]++
-	}
-	for i, g := range gaps {
-		switch place := b.place(g); {
-		case held[i] > 0:
-			b.warnf("%s is unreachable or empty (%s): keeping its %d files; --prune removes them", place, g.Why, held[i])
-		case b.Prune && g.Prefix == "" && !present[g.Source] && !exists(place):
-			b.next.Sources = slices.DeleteFunc(b.next.Sources, func(s manifest.Source) bool { return s.ID == g.Source })
-		default:
-			b.warnf("%s: %s", place, g.Why)
+		if memory.Texts != nil || memory.Vector != nil {
+			memories[record.Member] = memory
 		}
 	}
-	return nil
-}
-
-func exists(location string) bool {
-	_, err := os.Stat(location)
-	return err == nil
-}
-
-func (b *builder) place(g source.Gap) string {
-	for _, s := range b.next.SourceList() {
-		if s.ID == g.Source && g.Prefix != "" {
-			return s.Locate(g.Prefix)
-		} else if s.ID == g.Source {
-			return s.Location
-		}
-	}
-	return g.Prefix
+	return memories
 }

@@ -1,6 +1,7 @@
 package build
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -11,7 +12,6 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/espalier/espalier/index/internal/manifest"
-	"github.com/espalier/espalier/index/internal/segment"
 	"github.com/espalier/espalier/index/internal/source"
 )
 
@@ -86,7 +86,8 @@ func checkReachable(location string, fleet Fleet) error {
 
 // nameSources adds and forgets sources. A new one that holds the files of one
 // that has vanished is that one, moved.
-func (b *builder) nameSources() error {
+func (b *builder) nameSources(ctx context.Context) error {
+	b.added = map[uint32]bool{}
 	if err := b.forgetSources(); err != nil || len(b.Sources) == 0 {
 		return err
 	}
@@ -103,7 +104,7 @@ func (b *builder) nameSources() error {
 			continue
 		}
 		if !found {
-			at, found = b.takeVanished(known, named)
+			at, found = b.takeVanished(ctx, known, named)
 		}
 		if found {
 			named.ID = m.Sources[at].ID
@@ -118,6 +119,7 @@ func (b *builder) nameSources() error {
 		}
 		known.add(len(m.Sources), named)
 		m.Sources = append(m.Sources, named)
+		b.added[named.ID] = true
 	}
 	return nil
 }
@@ -140,10 +142,10 @@ func (b *builder) forgetSources() error {
 }
 
 // takeVanished returns the place of the source that has moved to a new one's location.
-func (b *builder) takeVanished(known *knownSources, named manifest.Source) (at int, found bool) {
+func (b *builder) takeVanished(ctx context.Context, known *knownSources, named manifest.Source) (at int, found bool) {
 	candidates := known.vanished[moveKey(named)]
 	for i, at := range candidates {
-		if b.movedTo(b.next.Sources[at], named) {
+		if b.movedTo(ctx, b.next.Sources[at], named) {
 			known.vanished[moveKey(named)] = slices.Delete(candidates, i, i+1)
 			return at, true
 		}
@@ -165,31 +167,4 @@ func (b *builder) rootOf(location string) string {
 		return Absolute(b.Root)
 	}
 	return filepath.Dir(location)
-}
-
-func (b *builder) movedTo(old, named manifest.Source) bool {
-	entries, _ := os.ReadDir(string(old.Location))
-	if info, err := os.Stat(string(old.Location)); err == nil && (!info.IsDir() || len(entries) > 0) ||
-		source.IsRemote(string(old.Location)) {
-		return false
-	}
-	if old.Root != old.Location || named.Root != named.Location {
-		return old.Root != old.Location && named.Root != named.Location &&
-			filepath.Base(string(old.Location)) == filepath.Base(string(named.Location))
-	}
-	var own []segment.Ref
-	for _, ref := range b.stock.rows {
-		if b.shelf.Key(ref).Source == old.ID {
-			own = append(own, ref)
-		}
-	}
-	found, tries := 0, min(len(own), 32)
-	for i := range tries {
-		record := b.shelf.Record(own[i*len(own)/tries])
-		info, err := os.Stat(source.Source{Root: string(named.Root)}.Locate(record.Path))
-		if err == nil && (record.Member != "" || info.Size() == record.Size) {
-			found++
-		}
-	}
-	return 2*found > tries
 }

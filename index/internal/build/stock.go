@@ -21,6 +21,10 @@ type stock struct {
 	files    map[uint64]run
 	open     run // the run in the making
 	openFile uint64
+	// released counts the rows that are the last generation's, which come first.
+	released int
+	// superseded has the last generation's run of each file that a later run replaces.
+	superseded map[uint64]run
 }
 
 // A run is a range of a stock's rows.
@@ -39,7 +43,11 @@ func (s *stock) add(ref segment.Ref, key *segment.Key) {
 	if key.File != s.openFile {
 		s.openFile = 0
 	} else if key.Last {
-		s.files[key.File], s.openFile = s.open, 0
+		if earlier, found := s.files[key.File]; found && int(earlier.end) <= s.released {
+			s.superseded[key.File] = earlier
+		}
+		s.files[key.File] = s.open
+		s.openFile = 0
 	}
 }
 
@@ -83,7 +91,7 @@ func (s *stock) pictures(refs []segment.Ref, pixels segment.Pixels) (rows []segm
 		for _, ref := range refs {
 			opened, at := s.shelf.At(ref)
 			row := opened.Row(at)
-			if opened.Recipe.Pixels != pixels || row.Key.State != segment.Picture {
+			if opened.Recipe.Pixels != pixels || row.Key.State != segment.Picture || row.Record.Damaged {
 				rows = nil
 				break
 			}
@@ -134,42 +142,81 @@ func (s *stock) alone(ref segment.Ref) bool {
 }
 
 // takeStock opens the last generation and lists the rows that can be used again.
-func (b *builder) takeStock(current *manifest.Manifest) (err error) {
-	b.stock = stock{shelf: b.shelf}
-	if current.Generation > 0 {
-		if b.old, err = generation.Open(b.Dir, current); err != nil && (!b.Repair || !errors.Is(err, blockfile.ErrDamaged)) {
-			return err
-		}
+func (b *builder) takeStock(current *manifest.Manifest) error {
+	b.stock = stock{shelf: b.shelf, superseded: map[uint64]run{}}
+	if err := b.openOld(current); err != nil {
+		return err
 	}
-	var sound func(segment.Ref) bool
-	if b.Repair {
-		b.findDamage(current)
-		sound = func(ref segment.Ref) bool { return !b.damaged[ref.Segment] || b.stock.intact(ref) }
+	numbers, err := b.shelf.Numbers()
+	if err != nil {
+		return err
 	}
-	var released []segment.Ref
-	if b.old != nil {
-		if err := blockfile.Guard(func() error { released = b.old.Live.All(); return nil }); err != nil && !b.Repair {
+	for _, number := range numbers {
+		b.next.LastSegment = max(b.next.LastSegment, number)
+	}
+	released := b.ledger.Live
+	if len(b.damaged) > 0 {
+		if released, err = b.mend(released); err != nil {
 			return err
 		}
 	}
 	b.stock.files = make(map[uint64]run, len(released))
 	for _, ref := range released {
-		b.stock.addChecked(ref, sound)
+		b.stock.addChecked(ref, nil)
 	}
-	numbers, err := b.shelf.Numbers()
+	b.stock.released = len(released)
 	for _, number := range numbers {
 		// Without the list of live rows, every segment is as good as a staged one.
-		if number > current.LastSegment || released == nil && b.salvage && slices.Contains(current.Segments, number) {
-			if s, err := b.shelf.Open(number); err != nil || s.Verify() != nil {
-				b.damaged[number] = true
-			}
-			_ = b.stock.addSegment(number, func(ref segment.Ref) bool {
-				return !b.damaged[number] || b.stock.intact(ref)
-			}) // what is lost is made again
+		unlisted := b.salvage && b.ledger.Live == nil && slices.Contains(current.Segments, number)
+		if number <= current.LastSegment && !unlisted {
+			continue
 		}
-		b.next.LastSegment = max(b.next.LastSegment, number)
+		if s, err := b.shelf.Open(number); err != nil || s.Verify() != nil {
+			b.damaged[number] = true
+		}
+		_ = b.stock.addSegment(number, func(ref segment.Ref) bool {
+			return !b.damaged[number] || b.stock.intact(ref)
+		}) // what is lost is made again
 	}
-	return err
+	// A build that did not finish had not yet reviewed its rows. Where they may have lost
+	// something, the file is extracted again, and reviewed this time.
+	for file, earlier := range b.stock.superseded {
+		if b.countWhole(b.stock.files[file]) < b.countWhole(earlier) {
+			b.stock.files[file] = earlier
+		}
+	}
+	return nil
+}
+
+// countWhole counts the pictures of a run that were read with no failure.
+func (b *builder) countWhole(r run) (count int) {
+	for _, ref := range b.stock.at(r) {
+		if b.shelf.Key(ref).State == segment.Picture && !b.isPartial(ref) && b.shelf.Record(ref).OuterWarning == "" {
+			count++
+		}
+	}
+	return count
+}
+
+// openOld opens the last generation and its ledger, or in a repair, what is left of them.
+func (b *builder) openOld(current *manifest.Manifest) (err error) {
+	b.ledger = new(generation.Ledger)
+	if current.Generation == 0 {
+		return nil
+	}
+	b.old, err = generation.Open(b.Dir, current)
+	if err != nil && (!b.Repair || !errors.Is(err, blockfile.ErrDamaged)) {
+		return err
+	}
+	if b.Repair {
+		b.findDamage(current)
+	}
+	if b.salvage {
+		b.ledger = generation.SalvageLedger(manifest.GenerationDir(b.Dir, current.Generation))
+	} else {
+		b.ledger = b.old.Ledger()
+	}
+	return nil
 }
 
 func (b *builder) findDamage(current *manifest.Manifest) {
@@ -180,5 +227,5 @@ func (b *builder) findDamage(current *manifest.Manifest) {
 		}
 	}
 	b.salvage = current.Generation > 0 && (b.old == nil || b.old.File.Verify() != nil)
-	b.noSearch = b.old != nil && b.old.CheckSearch() != nil
+	b.noSearch = b.old != nil && errors.Join(b.old.CheckSearch(), b.old.CheckLedgerCopy()) != nil
 }

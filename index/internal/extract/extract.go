@@ -89,7 +89,6 @@ type job struct {
 	source.Item
 	// A container ends with a marker, which carries any reason why it was cut short.
 	first, last, marker bool
-	unread              bool
 	weight              int64 // taken from the budget for bytes that wait
 	release             func()
 	rows                []segment.Row
@@ -170,7 +169,7 @@ func (x *Extractor) list(ctx context.Context, r *source.Reader, files []*source.
 				return cmp.Or(stopped, ctx.Err(), err)
 			} else if err != nil {
 				end.Skip = fmt.Sprintf("it could not be read to its end: %v", withoutPath(err))
-				end.unread = errors.As(err, new(*fs.PathError))
+				end.Failure = err
 			}
 		}
 		if err := add(end); err != nil {
@@ -227,7 +226,7 @@ func (x *Extractor) read(ctx context.Context, r *source.Reader, j *job) (err err
 	}
 	if j.release, err = r.Load(ctx, &j.Item); err != nil && !errors.As(err, new(source.FetchError)) {
 		j.Skip = fmt.Sprintf("it could not be read: %v", withoutPath(err))
-		j.unread = true
+		j.Failure = err
 		err = nil
 	}
 	return err

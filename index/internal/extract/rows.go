@@ -6,8 +6,9 @@ import (
 	"encoding/json"
 	"errors"
 	"maps"
-	"math"
+	"os"
 	"path"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -24,11 +25,25 @@ func leftOut(state segment.State, reason string) segment.Row {
 	return segment.Row{Key: segment.Key{State: state}, Record: segment.Record{Reason: reason}}
 }
 
+// failed returns the row of bytes that could not be read or decoded. Only a fault of the
+// bytes themselves is remembered: one of a disk or of a busy machine may pass.
+func failed(err error, reason string) segment.Row {
+	row := leftOut(segment.Skipped, reason)
+	row.Key.Frame = segment.FailedFrame
+	if missing, ok := errors.AsType[*features.MissingProgramError](err); ok {
+		row.Key.State = segment.Waiting
+		row.Record.Needs = missing.Program
+	} else if source.IsReadError(err) || errors.Is(err, os.ErrDeadlineExceeded) {
+		row.Key.State = segment.Unread
+	}
+	return row
+}
+
 // decode gives a job its rows, with all that comes from the pixels.
 func (x *Extractor) decode(ctx context.Context, j *job) {
 	switch {
-	case j.unread:
-		j.rows = append(j.rows, leftOut(segment.Unread, j.Skip))
+	case j.Failure != nil:
+		j.rows = append(j.rows, failed(j.Failure, j.Skip))
 	case j.Skip != "":
 		j.rows = append(j.rows, leftOut(segment.Skipped, j.Skip))
 	case j.marker:
@@ -39,7 +54,7 @@ func (x *Extractor) decode(ctx context.Context, j *job) {
 	if j.rows != nil {
 		return
 	}
-	content := xxh3.HashSeed(j.Data, uint64(j.Size))
+	content := j.Content()
 	if x.Earlier != nil {
 		j.rows = x.Earlier(content)
 		if j.rows != nil {
@@ -65,11 +80,8 @@ func (x *Extractor) decode(ctx context.Context, j *job) {
 		return nil
 	})
 	if err != nil {
-		row := leftOut(segment.Skipped, err.Error())
-		if missing, ok := errors.AsType[*features.MissingProgramError](err); ok {
-			row.Key.State, row.Record.Needs = segment.Waiting, missing.Program
-		}
-		row.Key.Content, row.Key.Frame = content, math.MaxUint16
+		row := failed(err, err.Error())
+		row.Key.Content = content
 		j.rows = append(j.rows, row)
 	} else if j.rows == nil {
 		j.rows = append(j.rows, leftOut(segment.Marker, ""))
@@ -112,6 +124,10 @@ func (x *Extractor) embed(batch []*job) error {
 // finish adds to a job's rows all that comes from outside the file.
 func (x *Extractor) finish(r *source.Reader, j *job) error {
 	f := j.File
+	textStamp := f.TextStamp
+	if j.TextUnread {
+		textStamp = ^textStamp // which no scan gives, so that the next build tries again
+	}
 	for i := range j.rows {
 		row := &j.rows[i]
 		if row.Key.State == segment.Picture && x.Recipe.Pixels.OwnVectors {
@@ -120,7 +136,7 @@ func (x *Extractor) finish(r *source.Reader, j *job) error {
 			}
 		}
 		row.Key = segment.Key{
-			File: f.Key(), Stamp: f.Stamp, TextStamp: f.TextStamp, Source: f.Source,
+			File: f.Key(), Stamp: f.Stamp, TextStamp: textStamp, Source: f.Source,
 			Place:   xxh3.HashStringSeed(f.Path+"\x00"+j.Member, uint64(row.Key.Frame)),
 			Name:    uint32(xxh3.HashString(path.Base(cmp.Or(j.Member, f.Path)))),
 			Content: row.Key.Content, Frame: row.Key.Frame, State: row.Key.State, Look: uint32(xxh3.Hash(row.Look)),
@@ -176,6 +192,7 @@ func (x *Extractor) addText(j *job, row *segment.Row) (err error) {
 			x.pages.Add(j.Page, row.PageGist)
 		}
 	}
+	record.Tables = tableShares(j.File.TableTexts(j.Member), record.Outer)
 	meta := record.Meta()
 	text := gist.Text{
 		Title: meta.Title, Alt: meta.Alt, Caption: meta.Caption, Tags: slices.Clip(meta.Tags), MachineTags: record.MachineTags,
@@ -195,6 +212,18 @@ func (x *Extractor) addText(j *job, row *segment.Row) (err error) {
 	row.Key.Text = uint32(source.Mix(xxh3.Hash(said), xxh3.Hash(row.Gist), xxh3.Hash(row.PageGist), row.Key.Place,
 		uint64(row.Key.Source), xxh3.HashString(text.Path)))
 	return err
+}
+
+// tableShares records which of a picture's text came from which table.
+func tableShares(texts []source.TableText, outer features.Metadata) (shares []segment.TableShare) {
+	for _, text := range texts {
+		share := segment.TableShare{Table: text.Table}
+		if !reflect.DeepEqual(text.Meta, outer) {
+			share.Meta = &text.Meta
+		}
+		shares = append(shares, share)
+	}
+	return shares
 }
 
 // subjectFields say what a picture is of, and so count as tags in the tree and its labels.

@@ -66,6 +66,8 @@ type Meta struct {
 	// Captioned is the share of pictures with any words, other than their paths'.
 	Captioned   float64  `json:"captioned"`
 	Suggestions []string `json:"suggestions"`
+	// LedgerCopied is set if the generation's folder has a LedgerCopy.
+	LedgerCopied bool `json:"ledger_copied,omitempty"`
 }
 
 // A Generation is open for reading. Columns in tree order are indexed by
@@ -87,7 +89,6 @@ type Generation struct {
 	Stacks  blockfile.Blobs
 	// ByID lists positions in order of id, and Docs the position of each of Bleve's documents.
 	ByID, Docs blockfile.Column[uint32]
-	RetiredIDs blockfile.Column[uint64]
 	// Live lists every row in use, file by file, and Skips those that are skips.
 	Live, Skips blockfile.Column[segment.Ref]
 
@@ -162,7 +163,6 @@ func (g *Generation) bind() {
 	g.StackOf = blockfile.ColumnOf[uint32](f, "stack-of")
 	g.ByID = blockfile.ColumnOf[uint32](f, "by-id")
 	g.Docs = blockfile.ColumnOf[uint32](f, "docs")
-	g.RetiredIDs = blockfile.ColumnOf[uint64](f, "retired-ids")
 	g.Live = blockfile.ColumnOf[segment.Ref](f, "live")
 	g.Skips = blockfile.ColumnOf[segment.Ref](f, "skips")
 	g.Nodes = blockfile.ColumnOf[tree.Node](f, "nodes")

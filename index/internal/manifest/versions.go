@@ -18,7 +18,7 @@ type Versions struct {
 // that would give another result from the same files.
 func Current() Versions {
 	return Versions{
-		Text: 0,
+		Text: 1,
 
 		Search: 0,
 

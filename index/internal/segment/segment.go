@@ -65,6 +65,13 @@ const (
 	Marker
 )
 
+// FailedFrame is the Frame of a row which records that bytes could not be read or
+// decoded, as against one that was left out on purpose.
+const FailedFrame = math.MaxUint16
+
+// NoStamp is the Stamp of rows whose file is to be read again by the next build.
+const NoStamp = 0
+
 // A Key is what an update needs to know of a row. The rows of a file follow each
 // other, across segments if need be, from its First to its Last.
 type Key struct {
@@ -99,6 +106,9 @@ type Record struct {
 	Page         string            `json:"p,omitempty"` // a URL, or a path within the source
 	PageTitle    string            `json:"pt,omitempty"`
 	Context      string            `json:"cx,omitempty"`
+	Tables       []TableShare      `json:"ts,omitempty"`
+	// Damaged is set if a repair has put blanks for parts of the row.
+	Damaged bool `json:"dm,omitempty"`
 }
 
 // Decoded is the part of a record that comes from the file's own bytes.
@@ -214,6 +224,11 @@ func (s *Segment) Record(row int) *Record {
 	}
 	r.Path, r.Member = s.Name(row)
 	return r
+}
+
+// Awaits reports a picture that damage has left in need of its file.
+func (s *Segment) Awaits(row int) bool {
+	return s.Keys.At(row).Stamp == NoStamp && s.Record(row).Damaged
 }
 
 // Gist returns a row's stored text.

@@ -172,7 +172,8 @@ func (r *Reader) expandArchive(ctx context.Context, local string, f *File, emit 
 		if picture.Form != Plain {
 			it.Skip = "an archive inside an archive is not opened: unpack the outer one"
 		} else if it.Data, err = readMember(m, open); err != nil {
-			it.Skip = err.Error()
+			it.Skip = reason(err)
+			it.Failure = err
 		}
 		return emit(it)
 	})

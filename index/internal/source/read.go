@@ -11,6 +11,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 	lru "github.com/hashicorp/golang-lru/v2"
+	"github.com/zeebo/xxh3"
 
 	"github.com/espalier/espalier/features/page"
 	"github.com/espalier/espalier/internal/npy"
@@ -25,6 +26,10 @@ type Item struct {
 	Data          []byte
 	Local         string
 	Skip, Warning string
+	// Failure is the error behind Skip, if its bytes could not be read.
+	Failure error
+	// TextUnread is set if a sidecar or its page could not be read this time.
+	TextUnread bool
 	// Row is what tables and sidecars say, merged.
 	Row        Row
 	Companions []string
@@ -33,6 +38,9 @@ type Item struct {
 	Picture           int
 	PageURL, PagePath string
 }
+
+// Content is the hash by which the item's bytes are known.
+func (it *Item) Content() uint64 { return xxh3.HashSeed(it.Data, uint64(it.Size)) }
 
 // A Reader reads files. It is safe for concurrent use.
 type Reader struct {
@@ -139,12 +147,18 @@ func (r *Reader) Describe(ctx context.Context, f *File) (it Item, err error) {
 			return nil, failed
 		}
 		defer release()
-		return readAtMost(local, maxSidecarBytes)
+		data, failed := readAtMost(local, maxSidecarBytes)
+		it.TextUnread = it.TextUnread || IsReadError(failed)
+		return data, failed
 	})
 	it.Row.Meta, it.Warning = it.Row.Meta.Over(meta), warning
 	if f.Page != nil {
 		location := r.sources[f.Source].Locate(f.Page.Path)
-		p, _ := r.pages.get(location, 0, func() (*page.Page, error) { return readPage(location, f.Page.Path) })
+		p, failed := r.pages.get(location, 0, func() (*page.Page, error) { return readPage(location, f.Page.Path) })
+		if IsReadError(failed) {
+			it.TextUnread = true
+			it.Warning = fmt.Sprintf("%s was not read: %s", f.Page.Path, reason(failed))
+		}
 		if p != nil && f.Page.Picture < len(p.Pictures) { // or it has changed since the scan
 			it.Page, it.Picture, it.PagePath = p, f.Page.Picture, f.Page.Path
 		}

@@ -28,6 +28,9 @@ type Scanner struct {
 	Leave string
 	// Progress is told the number of files found so far.
 	Progress func(files int)
+	// Known has the tables that were read before with the same options, by id, and perhaps
+	// VectorTables. A failure to read one of those is a Gap.
+	Known map[uint32]bool
 
 	Listing
 	sources []Source
@@ -41,7 +44,7 @@ type Scanner struct {
 	reading  map[uint32]func() (*table, error)
 }
 
-// Scan lists the sources. One that cannot be reached is a Gap; a table that
+// Scan lists the sources. One that cannot be reached is a Gap; a new table that
 // cannot be understood is an error.
 func (s Scanner) Scan(ctx context.Context, sources []Source) (*Listing, error) {
 	for _, pattern := range slices.Concat(s.Include, s.Exclude) {
@@ -73,9 +76,10 @@ func (s Scanner) Scan(ctx context.Context, sources []Source) (*Listing, error) {
 			}
 		}
 	}
-	if err := s.readVectors(); err != nil {
+	if err := s.tolerateVectors(s.readVectors()); err != nil {
 		return nil, err
 	}
+	s.noteUnreadTables()
 	found := len(s.Files)
 	err := s.join(ctx)
 	named := slices.DeleteFunc(s.Files[found:], func(f File) bool { return s.Exclusions != nil && s.Exclusions.Reaches(s.source(f.Source), f.Path) })
@@ -102,7 +106,7 @@ func (s *Scanner) scan(ctx context.Context, src Source) error {
 	case !info.Mode().IsRegular(): // opening a pipe could wait for ever
 		s.gap(src, "", errors.New("it is neither a file nor a folder"))
 	case IsTable(name):
-		return s.scanTable(src, info)
+		return s.tolerate(src, s.scanTable(src, info))
 	case s.Exclusions.Reaches(src, name):
 	case isPage(name):
 		s.scanLonePage(ctx, src, info)

@@ -76,6 +76,9 @@ const (
 	Parquet
 )
 
+// FormOf returns the form that a file's name gives it.
+func FormOf(name string) Form { return formOf(name) }
+
 func formOf(name string) Form {
 	switch name = strings.ToLower(name); path.Ext(name) {
 	case ".zip", ".cbz":
@@ -120,6 +123,10 @@ type Extra struct {
 	Row        *Row
 	Members    map[string]*Row // of a container
 	Page       *PageRef
+	// Tables has, by member, what each table gave to Row or Members. It is nil if one
+	// table gave all, as is usual, and SoleTable is then that one.
+	Tables    map[string][]TableText
+	SoleTable uint32
 }
 
 func (f *File) extra() *Extra {
@@ -173,10 +180,13 @@ type Listing struct {
 	Warnings []string
 	// Vectors is set if the user's own vectors describe the pictures.
 	Vectors bool
-	// TextUnknown is set if a table could not be reached.
-	TextUnknown bool
+	// TextUnknown is set if a table, or the file of vectors, could not be read.
+	// UnreadTables then has the ids of those sources, and perhaps VectorTables.
+	TextUnknown  bool
+	UnreadTables map[uint32]bool
 
-	claims []claim
+	tableOrder map[uint32]int // by id; a later table has the last word
+	claims     []claim
 }
 
 // IsFile reports a name that is a picture's or a container's, not a folder's.

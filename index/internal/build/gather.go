@@ -1,0 +1,69 @@
+package build
+
+import (
+	"context"
+	"io"
+
+	"github.com/espalier/espalier/index/internal/segment"
+)
+
+// gather extracts what the plan asks for, and returns all the live rows.
+func (b *builder) gather(ctx context.Context, p *plan) ([]segment.Ref, error) {
+	made, err := b.makeRows(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	review := review{builder: b, plan: p, sources: b.sourcesByID(), out: &shelver{builder: b, limit: maxRows}}
+	defer review.out.finish() //nolint:errcheck // after a failure; the call below reports
+	var fresh []segment.Ref
+	for _, f := range p.todo {
+		rows, err := review.file(f, made.at(made.files[f.Key()]))
+		if err != nil {
+			return nil, err
+		}
+		fresh = append(fresh, rows...)
+	}
+	if err := review.out.finish(); err != nil {
+		return nil, err
+	}
+	b.warnOfSome(review.warnings)
+	for i := 0; i < len(fresh) && b.Fleet != nil; i++ {
+		if b.shelf.Key(fresh[i]).State == segment.Picture {
+			b.report.Decoded++
+		}
+	}
+	fresh = append(fresh, b.settleHeld(p, fresh)...)
+	var kept []segment.Ref
+	for i, ref := range b.stock.rows {
+		if p.kept[i] {
+			kept = append(kept, ref)
+		}
+	}
+	// Arranging needs the memory.
+	b.stock = stock{}
+	p.todo = nil
+	return append(kept, fresh...), nil
+}
+
+// makeRows extracts the planned files, here or on the fleet.
+func (b *builder) makeRows(ctx context.Context, p *plan) (made *stock, err error) {
+	var numbers []uint32
+	if len(p.todo) > 0 && b.Fleet == nil {
+		numbers, err = b.extract(ctx, p)
+	} else if len(p.todo) > 0 {
+		progress := func(done, total int64) { b.lease.progress(Reading, done, total) }
+		adopt := func(in io.Reader) error {
+			number, err := b.adopt(in)
+			numbers = append(numbers, number)
+			return err
+		}
+		var warnings []string
+		warnings, err = b.Fleet.Extract(ctx, b.next, p.todo, progress, adopt)
+		b.report.Warnings = append(b.report.Warnings, warnings...)
+	}
+	made = &stock{shelf: b.shelf, files: map[uint64]run{}}
+	for i := 0; i < len(numbers) && err == nil; i++ {
+		err = made.addSegment(numbers[i], nil)
+	}
+	return made, err
+}

@@ -1,0 +1,122 @@
+package generation
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"path/filepath"
+	"slices"
+
+	"github.com/espalier/espalier/index/internal/disk"
+	"github.com/espalier/espalier/index/internal/segment"
+	"github.com/espalier/espalier/index/internal/stack"
+	"github.com/espalier/espalier/internal/blockfile"
+)
+
+// LedgerCopy is the file in a generation's folder that repeats its Ledger.
+const LedgerCopy = "ledger"
+
+const ledgerMagic = "ESPLR-LG"
+
+// A Ledger is the part of a generation that no source can give again: which id is
+// whose. So it is stored twice, in the columns and in a file of its own.
+type Ledger struct {
+	// Identities has the pictures of the generation, in tree order.
+	Identities []Identity
+	// Departed has the pictures that have left, the latest last.
+	Departed []Departed
+	// Retired lists, in order, the ids that no new picture may get. It has those of
+	// Departed, and those that were retired before departures were recorded.
+	Retired []uint64
+	// Absent lists, in order, the keys of the files that are kept though they are away.
+	Absent []uint64
+	// Live lists every row in use, file by file.
+	Live []segment.Ref
+}
+
+// A Departed picture is one that may come back. It is known by hashes alone, so
+// that nothing of a deleted picture can be read from it.
+type Departed struct {
+	Identity
+	Outline Outline
+}
+
+// An Outline tells a picture that was retouched or saved again from another one.
+type Outline struct {
+	Signature stack.Signature
+	Colour    [3]byte
+	Known     bool // it is not if the picture's row was damaged
+	_         [4]byte
+}
+
+// Put writes the ledger's sections.
+func (l *Ledger) Put(w *blockfile.Writer) {
+	blockfile.PutColumn(w, "identities", l.Identities)
+	blockfile.PutColumn(w, "departed", l.Departed)
+	blockfile.PutColumn(w, "retired-ids", l.Retired)
+	blockfile.PutColumn(w, "absent", l.Absent)
+	blockfile.PutColumn(w, "live", l.Live)
+}
+
+// WriteCopy writes the ledger's own file in a generation's folder.
+func (l *Ledger) WriteCopy(dir string) error {
+	return disk.Replace(filepath.Join(dir, LedgerCopy), func(out io.Writer) error {
+		w := blockfile.NewWriter(out, ledgerMagic, 1)
+		l.Put(w)
+		return w.Close()
+	})
+}
+
+// Ledger returns the generation's ledger in place, under blockfile.Guard.
+func (g *Generation) Ledger() *Ledger {
+	return &Ledger{
+		Identities: g.Identities.All(),
+		Departed:   blockfile.ColumnOf[Departed](g.File, "departed").All(),
+		Retired:    blockfile.ColumnOf[uint64](g.File, "retired-ids").All(),
+		Absent:     blockfile.ColumnOf[uint64](g.File, "absent").All(),
+		Live:       g.Live.All(),
+	}
+}
+
+// SalvageLedger returns the ledger in a generation's folder, each part from whichever
+// file still has it whole. A part that neither has is nil.
+func SalvageLedger(dir string) *Ledger {
+	l := new(Ledger)
+	for name, magic := range map[string]string{Columns: Magic, LedgerCopy: ledgerMagic} {
+		file, err := blockfile.Open(filepath.Join(dir, name), magic)
+		if err != nil {
+			continue
+		}
+		salvage(file, "identities", &l.Identities)
+		salvage(file, "departed", &l.Departed)
+		salvage(file, "retired-ids", &l.Retired)
+		salvage(file, "absent", &l.Absent)
+		salvage(file, "live", &l.Live)
+		_ = file.Close()
+	}
+	return l
+}
+
+// salvage copies a section, unless it is damaged.
+func salvage[T any](file *blockfile.File, name string, to *[]T) {
+	_ = blockfile.Guard(func() error {
+		*to = slices.Clone(blockfile.ColumnOf[T](file, name).All())
+		return nil
+	})
+}
+
+// CheckLedgerCopy verifies the ledger's own file, if the generation was made with one.
+func (g *Generation) CheckLedgerCopy() error {
+	if !g.Meta.LedgerCopied {
+		return nil
+	}
+	path := filepath.Join(g.dir, LedgerCopy)
+	file, err := blockfile.Open(path, ledgerMagic)
+	if errors.Is(err, fs.ErrNotExist) {
+		return &blockfile.Damage{Path: path, What: "it is missing"}
+	} else if err != nil {
+		return err
+	}
+	defer file.Close()
+	return file.Verify()
+}
