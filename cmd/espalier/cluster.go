@@ -31,6 +31,9 @@ or float64 rows, and writes int32 rows: each one's child number at each level.`,
 		Example: "  espalier cluster embeddings.npy --fanout 16 --depth 3 --out paths.npy",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if opts.Split != tree.Even && opts.Split != tree.Subjects {
+				return cli.Usagef("--split must be even or subjects")
+			}
 			if opts.Fanout < 2 || depth < 1 || depth > 64 || !(*opts.Balance >= 0 && *opts.Balance <= 1) || opts.Threads < 0 ||
 				!(opts.Effort >= 0) {
 				return cli.Usagef("--fanout must be at least 2, --depth from 1 to 64, --balance from 0 to 1, and --threads and --effort not negative")
@@ -42,6 +45,8 @@ or float64 rows, and writes int32 rows: each one's child number at each level.`,
 	flags := cmd.Flags()
 	flags.IntVar(&opts.Fanout, "fanout", tree.DefaultFanout, "children of each node")
 	flags.IntVar(&depth, "depth", 1, "levels to make")
+	flags.StringVar((*string)(&opts.Split), "split", string(tree.Even),
+		"even gives clusters of about one size; subjects lets sizes follow the data")
 	flags.Float64Var(opts.Balance, "balance", balance.DefaultBeta, "0 is plain k-means, 1 gives equal sizes")
 	flags.Float64Var(&opts.Effort, "effort", 0,
 		"how often training may visit each row; more is slower and a little better (default by size)")

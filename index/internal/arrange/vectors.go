@@ -149,17 +149,20 @@ func (a *arranger) writeRows(ctx context.Context, file disk.Scratch, fitted *spa
 
 // grow builds or updates the tree.
 func (a *arranger) grow(ctx context.Context) (err error) {
+	shape := &a.Manifest.Settings.Shape
+	if a.refit && shape.Split == "" {
+		shape.Split = tree.Subjects
+	}
 	if len(a.items) == 0 {
 		a.tree = &tree.Tree{Nodes: []tree.Node{{}}, NextID: max(1, a.meta.NextID)}
 		return nil
 	}
-	shape := a.Manifest.Settings.Shape
-	opts := tree.Options{
-		Fanout: shape.Fanout, LeafSize: shape.LeafSize, Balance: &shape.Balance, Seed: shape.Seed, Threads: a.Threads,
-		Memory: a.Memory, TempDir: filepath.Join(a.Dir, manifest.Scratch),
-		Copy:     func(row uint32) bool { return a.itemOf[row] >= 0 && a.isCopy[a.itemOf[row]] },
-		Progress: func(done, total int) { a.Progress("Growing the tree", int64(done), int64(total)) },
-	}
+	opts := shape.TreeOptions()
+	opts.Threads = a.Threads
+	opts.Memory = a.Memory
+	opts.TempDir = filepath.Join(a.Dir, manifest.Scratch)
+	opts.Copy = func(row uint32) bool { return a.itemOf[row] >= 0 && a.isCopy[a.itemOf[row]] }
+	opts.Progress = func(done, total int) { a.Progress("Growing the tree", int64(done), int64(total)) }
 	if !a.refit {
 		var added, removed []uint32
 		for row, i := range a.itemOf {

@@ -4,6 +4,7 @@ package manifest
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -19,6 +20,7 @@ import (
 	"github.com/espalier/espalier/index/internal/segment"
 	"github.com/espalier/espalier/index/internal/source"
 	"github.com/espalier/espalier/internal/blockfile"
+	"github.com/espalier/espalier/tree"
 )
 
 // The names in an index folder.
@@ -55,6 +57,23 @@ type Shape struct {
 	Balance    float64 `json:"balance"`
 	Seed       uint64  `json:"seed"`
 	TextWeight float64 `json:"text_weight"`
+	// Split is empty where none was chosen yet. Any tree that such an index has
+	// is even, and the next that is built for it is split by subject.
+	Split tree.Split `json:"split,omitempty"`
+}
+
+// TreeOptions returns the options that the index's present tree was built with.
+func (s Shape) TreeOptions() tree.Options {
+	return tree.Options{
+		Fanout: s.Fanout, LeafSize: s.LeafSize, Balance: &s.Balance, Seed: s.Seed, Split: cmp.Or(s.Split, tree.Even),
+	}
+}
+
+// SameTree reports whether a tree that was built with one shape serves the other.
+func (s Shape) SameTree(other Shape) bool {
+	s.Split = cmp.Or(s.Split, tree.Even)
+	other.Split = cmp.Or(other.Split, tree.Even)
+	return s == other
 }
 
 // A Source is a source.Source as it is stored.
