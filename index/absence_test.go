@@ -180,8 +180,15 @@ func TestWhatIsReallyGoneLeaves(t *testing.T) {
 		opts   BuildOptions
 		want   string
 	}{
-		"one of several":     {change: func(b *bed) { b.remove("in/b.jpg") }, want: "a c"},
-		"with its folder":    {change: func(b *bed) { b.remove("in") }, want: "a"},
+		"one of several":  {change: func(b *bed) { b.remove("in/b.jpg") }, want: "a c"},
+		"with its folder": {change: func(b *bed) { b.remove("in") }, want: "a"},
+		"its folder is now a file": {
+			change: func(b *bed) {
+				b.remove("in")
+				b.write(map[string]string{"in": "a note"})
+			}, want: "a",
+		},
+		"not included":       {change: func(b *bed) { b.unmount("in") }, opts: BuildOptions{Include: []string{"a.jpg"}}, want: "a"},
 		"pruned":             {change: func(b *bed) { b.unmount("in") }, opts: BuildOptions{Prune: true}, want: "a"},
 		"excluded":           {change: func(*bed) {}, opts: BuildOptions{Exclude: []string{"b.jpg", "c.jpg"}}, want: "a"},
 		"excluded when away": {change: func(b *bed) { b.unmount("in") }, opts: BuildOptions{Exclude: []string{"in"}}, want: "a"},

@@ -61,12 +61,12 @@ func (p *Probe) folder(dir string) *Absence {
 	if judged {
 		return absence
 	}
-	if _, err := os.Stat(dir); err != nil {
+	if info, err := os.Stat(dir); err != nil {
 		absence = unreachable(dir, err)
 		if parent := filepath.Dir(dir); absence == nil && parent != dir {
 			absence = p.folder(parent)
 		}
-	} else if !p.hasPictures(dir) {
+	} else if info.IsDir() && !p.hasPictures(dir) {
 		absence = &Absence{Location: dir, Why: NoPictures, MayHaveMoved: true}
 	}
 	p.folders[dir] = absence
