@@ -58,8 +58,8 @@ type BuildOptions struct {
 
 	// Forget lists sources to remove, with their pictures.
 	Forget []string
-	// Rebuild makes a new tree, Prune removes the pictures of sources that cannot
-	// be reached, and Repair redoes whatever is damaged.
+	// Rebuild makes a new tree, Prune removes the pictures and text of whatever is
+	// away or cannot be read, which are otherwise kept, and Repair redoes whatever is damaged.
 	Rebuild, Prune, Repair bool
 	// Threads is the number of cores, and Memory the bytes to work in. Zero means
 	// all cores, and no limit on the vectors.

@@ -61,7 +61,7 @@ func (b *BuildFlags) Add(cmd *cobra.Command) {
 	f.StringArrayVar(&o.Suggestions, "suggest", nil, "a `search` to offer on the first screen")
 	f.StringArrayVar(&o.Forget, "forget", nil, "remove a `source` and its pictures from the index")
 	f.BoolVar(&o.Rebuild, "rebuild", false, "make a new tree from the stored vectors, and erase the pictures that have left")
-	f.BoolVar(&o.Prune, "prune", false, "remove the pictures of sources that are unreachable or empty")
+	f.BoolVar(&o.Prune, "prune", false, "remove what is kept of sources, folders, files and tables that are away or unreadable")
 	f.BoolVar(&b.Strict, "strict", false, "exit with 3 if any file is skipped")
 	f.IntVar(&o.Threads, "threads", 0, "cores to use (default all)")
 	b.memory.Add(cmd)
