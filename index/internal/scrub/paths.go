@@ -19,13 +19,15 @@ var (
 	pathStart = regexp.MustCompile(`(?i:\bfile:(?:[/\\]|[a-z]:))|` +
 		`(?i:\b(?:smb|afp|nfs|cifs|s3|gs|sftp|ssh|davs?|content)://)|` +
 		`\b[\w.-]+@[\w.-]+:[~/]|` + // scp's
-		`[A-Za-z]:(?:\\|/[^\s/])|` +
+		`\b[A-Za-z]:(?:\\|/[^\s/])|` +
 		`\\\\[\w?.]|//\w[\w.-]*/|///\pL+\.\pL+\.|` + // shares, and what3words
 		`(?:~(?:[a-z_][\w.-]*)?|\$\{?[A-Z_]{3,}\}?|%[A-Za-z_]{3,}%|\.\.?)[/\\][^\s/]|` +
 		`/[\pL_.$@]`)
 
 	// rootFolder is at the top of most machines, and so starts a path even if it is all of it.
 	rootFolder = regexp.MustCompile(`^/(?:home|Users|Volumes|mnt|media|root|srv|tmp|var|etc|opt|usr|private|storage|sdcard)/`)
+
+	homeFolder = regexp.MustCompile(`(?:^|/)(?:Users|Volumes)/[^/]+/.|/home/[^/]+/.`)
 
 	firstWord = regexp.MustCompile(`^` + pathRune + `*`)
 	nextWord  = regexp.MustCompile(`^\p{Zs}{1,2}(` + pathRune + `+)`)
@@ -34,7 +36,7 @@ var (
 	// ordinarySlash is a word whose slash is not a path's.
 	ordinarySlash = regexp.MustCompile(`(?i)^\(?(?:[\d.,]+(?:/[\d.,]+)+[a-z]{0,3}|f/[\d.]+|and/or|either/or|his/her|he/she|s/he|` +
 		`[a-z]/[a-z]?|[\d.]*k?m/[hs]|/)$`)
-	abbreviation = regexp.MustCompile(`\b(?:St|Mt|Dr|Mrs?|Ms|[A-Z])\.$`)
+	abbreviation = regexp.MustCompile(`\b(?:St|Mt|Dr|Mrs?|Ms|[Nn]o|[Vv]ol|[A-Z]|\d\d?)\.$`)
 	anyExtension = regexp.MustCompile(`\.[A-Za-z][A-Za-z0-9]{0,4}$`)
 )
 
@@ -56,6 +58,9 @@ func findPaths(text string) (spans []span) {
 	}
 	done := 0
 	for _, start := range matches(pathStart, text) {
+		if slash := strings.IndexByte(text[start.start:start.end], '/'); slash > 0 && !startsWord(text, start.start) {
+			start.start += slash // the dot in "see./home/jo" is not the path's
+		}
 		if start.start < done || !startsWord(text, start.start) {
 			continue
 		}
@@ -74,7 +79,7 @@ func findPaths(text string) (spans []span) {
 func startsWord(text string, at int) bool {
 	before, _ := utf8.DecodeLastRuneInString(text[:at])
 	if unicode.In(before, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai) {
-		return text[at+1] < utf8.RuneSelf // these scripts put no space before a path
+		return at+1 < len(text) && text[at+1] < utf8.RuneSelf // these scripts put no space before a path
 	}
 	endsTerm := strings.ContainsRune(`/.)]%°<`, before) || unicode.Is(unicode.Sc, before)
 	if text[at] == '/' && endsTerm {
@@ -95,6 +100,8 @@ func isRooted(found string) bool {
 }
 
 func namesFile(word string) bool {
+	const longestExtension = len(".lrcat")
+	word = word[max(0, len(word)-longestExtension):]
 	return features.KindOfName(word) != "" || slices.Contains(otherExtensions, strings.ToLower(path.Ext(word)))
 }
 
@@ -152,7 +159,7 @@ func continuation(text string, end int) int {
 		next := wordAfter(text, at)
 		bare := trimmed(text, next)
 		word := text[bare.start:bare.end]
-		if next == (span{}) || startsPath(word) {
+		if next == (span{}) || startsPath(word) || endsSentence(text[:at]) {
 			break
 		}
 		if namesFile(word) || strings.ContainsAny(word, `/\`) && !ordinarySlash.MatchString(word) {
@@ -161,6 +168,11 @@ func continuation(text string, end int) int {
 		at = next.end
 	}
 	return end
+}
+
+func endsSentence(text string) bool {
+	const longestAbbreviation = len(" Mrs.")
+	return strings.HasSuffix(text, ".") && !abbreviation.MatchString(text[max(0, len(text)-longestAbbreviation):])
 }
 
 func startsPath(word string) bool {
@@ -178,7 +190,7 @@ func lastNameEnd(text string, start, end int) int {
 		word := text[next.start:next.end]
 		first, _ := utf8.DecodeRuneInString(word)
 		isName := unicode.IsUpper(first) || anyCase && isWordRune(first)
-		endsClause := strings.ContainsRune(`.,;:!?)/`, last) && !abbreviation.MatchString(text[max(start, end-5):end])
+		endsClause := strings.ContainsRune(`,;:!?)/`, last) || endsSentence(text[:end])
 		endsName := endsClause || strings.ContainsAny(word, `/\`) || slices.Contains(functionWords, strings.ToLower(word))
 		if word == "" || !isName || endsName {
 			break
@@ -189,7 +201,7 @@ func lastNameEnd(text string, start, end int) int {
 }
 
 // findRelativePaths finds paths with no root. Such a one differs from "red/green/blue"
-// only by its backslashes, or by the file at its end.
+// only by its backslashes, a home folder in it, or the file at its end.
 func findRelativePaths(text string) (spans []span) {
 	from := -1 // the start of a run of words that all have separators
 	done := 0
@@ -205,7 +217,7 @@ func findRelativePaths(text string) (spans []span) {
 		}
 		names := strings.FieldsFunc(word, func(r rune) bool { return r == '\\' })
 		hasFolders := len(names) >= 3 && strings.ContainsFunc(names[1], isWordRune)
-		if namesFile(word) || hasFolders {
+		if namesFile(word) || hasFolders || homeFolder.MatchString(word) {
 			done = pathEnd(text, s.start)
 			spans = append(spans, span{from, done})
 			from = -1

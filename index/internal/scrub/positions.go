@@ -1,6 +1,7 @@
 package scrub
 
 import (
+	"math"
 	"regexp"
 	"strconv"
 	"strings"
@@ -14,7 +15,7 @@ const (
 	space  = `[\t\p{Zs}]*`
 	amount = `\d{1,3}(?:[.,]\d+)?`
 
-	degreeMark = `(?:[°º˚度]|&deg;|&#176;|(?i:deg(?:rees?)?\.?))`
+	degreeMark = `(?:[°º˚度*]|&deg;|&#176;|(?i:deg(?:rees?)?\.?))`
 	minuteMark = `(?:['′’‘´分]|&#39;|(?i:min(?:utes?)?\b\.?))`
 	secondMark = `(?:''|′′|’’|\\?["″”“秒]|&quot;|(?i:sec(?:onds?)?\b\.?))`
 
@@ -25,6 +26,7 @@ const (
 	angle = `(?:\d{1,3}(?:` + space + degreeMark + `|d)` + space + amount + `(?:` + space + minuteMark + `|m)?` +
 		`(?:` + space + amount + `(?:` + space + secondMark + `|s)?)?|` + // 40°41′21″, with or without its last marks
 		amount + space + degreeMark + `|` + // 40.7°
+		`\d{1,3} \d\d?` + minuteMark + `(?: ?` + amount + secondMark + `)?|` + // 40 41′ 21″
 		`\d{1,3}(?:[ :,|_-]\d\d?){1,2}(?:\.\d+)?|` + // 40 41 21, and XMP's 40,41.35
 		`\d{1,3}[.,]\d+)`
 	packedAngle = `\d{4,7}(?:\.\d+)?` // 404121, and NMEA's 4041.35
@@ -57,7 +59,8 @@ var plainPositions = compileAll(
 	// Halves that are named.
 	latitudeName+assignment+namedValue+namedJoint+`(?:`+longitudeName+`|(?i:long))`+assignment+namedValue,
 	`(?:`+latitudeName+`|`+longitudeName+`)`+assignment+preciseValue,
-	`(?i:\blong)`+assignment+sign+`?\d{1,3}\.\d{3,}`,
+	`(?i:\b(?:long|gps))`+assignment+sign+`?\d{1,3}\.\d{3,}`,
+	`(?i)\b(?:[ns]\d\d?\.\d{3,}[, ]+[ew]\d{1,3}\.\d{3,}|\d\d?\.\d{3,}°? ?[ns][, ]+\d{1,3}\.\d{3,}°? ?[ew]\b)`,
 	// RFC 5870's addresses, and machine tags.
 	`(?i)\bgeo:`+sign+`?\d[\d.]*, ?`+sign+`?\d(?:\S*[\w=])?`,
 	`(?i)\b(?:geo|gps|exif):(?:gps)?(?:lat|lon|lng|alt|point|pos|coord|hash|geohash)\w*=\S*\w`,
@@ -80,7 +83,7 @@ func compileAll(patterns ...string) (compiled []*regexp.Regexp) {
 }
 
 // mayBePosition is a quick test that every position passes, and few other texts.
-var mayBePosition = regexp.MustCompile(`\d[.,]\d|[°º˚度+]|&#176;|\d{4}[ ,|_]?[NS]|\d{5}|\d[ ,|_]?[NSdm]|[NS]\W?\d|` +
+var mayBePosition = regexp.MustCompile(`\d[.,]\d|[°º˚度*+'′’]|&#176;|\d{4}[ ,|_]?[NS]|\d{5}|\d[ ,|_]?[NSdm]|[NS]\W?\d|` +
 	`(?i:deg|lat|geo|gps|exif|nor|sou|s[uü]d|grid|ngr|\bos)|\d[A-Z ]+\d`)
 
 func findPositions(text string) (spans []span) {
@@ -133,8 +136,9 @@ func decimals(number *regexp.Regexp, text string) (found []decimal) {
 }
 
 var (
-	pairJoint = regexp.MustCompile(`^["']?[\s\p{Zs},;/|_~:，、+]*(?:(?:and|by|x) |["']?[xyXY]["']? ?[:=] ?)?["']?$`)
-	pairCue   = regexp.MustCompile(`(?i)(?:gps|geo|coord\w*|position|location|lat\w*\W{1,3}l\w+|point|@)\W{0,4}$`)
+	pairJoint  = regexp.MustCompile(`^["']?[\s\p{Zs},;/|_~:，、+]*(?:(?:and|by|x) |["']?[xyXY]["']? ?[:=] ?)?["']?$`)
+	looseJoint = regexp.MustCompile(`^\D{0,16}$`)
+	pairCue    = regexp.MustCompile(`(?i)(?:gps|geo|coord\w*|position|location|lat\w*\W{1,3}l\w+|point|@)\W{0,4}$`)
 	// What makes a number a price or a measure.
 	measureBefore = regexp.MustCompile(`(?:\p{Sc}|\b(?:[fF]/?|v|EUR|USD|GBP|CHF))\p{Zs}?$`)
 	measureAfter  = regexp.MustCompile(`^\p{Zs}?(?:\p{Sc}|%|°?[CF]\b|` +
@@ -160,10 +164,14 @@ func findPairs(text string) (spans []span) {
 // isPosition judges two numbers in a row. The more places they have, the less
 // else is needed: two are usual in prices, and three in measures.
 func isPosition(text string, a, b decimal) bool {
-	if min(a.size, b.size) > maxLatitude || !pairJoint.MatchString(text[a.end:b.start]) {
+	between := text[a.end:b.start]
+	fewer := min(a.places, b.places)
+	// Scores, and the two ends of a range, are close to each other.
+	isApart := math.Abs(a.size-b.size) >= 1
+	isJoined := pairJoint.MatchString(between) || fewer >= 4 && isApart && looseJoint.MatchString(between)
+	if min(a.size, b.size) > maxLatitude || !isJoined {
 		return false
 	}
-	fewer := min(a.places, b.places)
 	before := text[max(0, a.start-contextBytes):a.start]
 	after := text[b.end:min(len(text), b.end+contextBytes)]
 	switch {

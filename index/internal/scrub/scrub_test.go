@@ -24,6 +24,13 @@ var positions = lines(`
 51,50722, -0,12750
 48,85837; 2,29448
 51.50722 and -0.12750
+51.50722 - 0.12750
+51.50722 latitude and 0.12750
+n51.50722 w0.12750
+51.50722n 0.12750w
+40 41' 21" N 74 2' 40" W
+40*41'21"N 74*2'40"W
+GPS: 51.50722
 51.50722N 0.12750W
 51.50722° N, 0.12750° W
 51.5°N 0.1°W
@@ -114,6 +121,8 @@ smb://nas/photos
 s3://bucket/key.jpg
 owner@nas:/srv/photos
 scans/box3/b.tif
+Disk/Users/jo/Pictures
+/home/jo/Vol. 2/b.tif
 Users\owner\Pictures
 %2Fhome%2Fowner%2Fscans
 http://localhost:8080/home/owner/b.tif
@@ -135,6 +144,8 @@ $12.50, $13.75 or 12.50, 13.75 or 12,50 13,75 or £1,250.00, £2,500.00
 1,250,000 and 2,500,000 people
 12.5 x 17.75 cm, 0.125 x 0.250 inches, 8.5 by 11.0
 1.2345-1.2350
+0.9876 against 0.1234
+work/home/school
 pi is 3.14159
 version 1.2.3, 4.5.6
 25°C, 77 °F, a 45° angle, 360° view, 20° 30° 40°, facing 45° N
@@ -189,6 +200,9 @@ func TestWhatIsAroundDecides(t *testing.T) {
 		"/a/b.tif became C:\\c.jpg today":        "[…] became […] today",
 		"source=/home/jo/a.tif":                  "source=[…]",
 		"写真は/home/jo/a.tif。猫":                    "写真は[…]。猫",
+		"path:/home/jo/scans":                    "path:[…]",
+		"see./home/jo":                           "see.[…]",
+		"in /home/jo/scans. It is black/white.":  "in […]. It is black/white.",
 		"GPS 51.5, 0.1":                          "GPS […]",
 		"f/1.8 51.50722, 0.12750":                "f/1.8 […]",
 		"POINT(-0.1275 51.5072)":                 "POINT([…])",
