@@ -300,7 +300,10 @@ visit("a published site browses and searches under a sub-path", "", async (page)
     .listen(0, "127.0.0.1")
     .unref();
   await once(host, "listening");
-  await page.goto(`http://127.0.0.1:${host.address().port}/sub/index.html`);
+  await page.goto(`http://127.0.0.1:${host.address().port}/sub/index.html#/n/root?view=map`);
+  await page.locator("a.chip").first().click();
+  await page.see(".endless .shot");
+  await page.locator("#home").click();
   await page.locator(".card > a").first().click();
   await page.see(".crumbs [aria-current]");
   await page.keys("g");

@@ -48,7 +48,8 @@ export function heading(route, node, info, total) {
     "div",
     { class: "chips crumbs" },
     info.suggestions.length > 0 && "Try",
-    info.suggestions.map((q) => h("a", { class: "chip", href: route.link({ q }) }, q)),
+    // A site can show hits only as a list.
+    info.suggestions.map((q) => h("a", { class: "chip", href: route.link(live ? { q } : { q, view: null }) }, q)),
   );
   return h(
     "div",
