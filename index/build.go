@@ -27,6 +27,9 @@ type BuildOptions struct {
 	Balance, TextWeight *float64
 	Seed                *uint64
 
+	// Split is tree.Subjects for a new tree, unless tree.Even is asked for or remembered.
+	Split tree.Split
+
 	// PathText says whether the names of files and folders are text.
 	PathText *bool
 	// ThumbSize is the longer side of a thumbnail, and MaxFrames bounds a video's keyframes.
@@ -152,6 +155,7 @@ func (o *BuildOptions) configure(s *manifest.Settings) error {
 	}
 	s.Fanout = cmp.Or(o.Fanout, s.Fanout)
 	s.LeafSize = cmp.Or(o.LeafSize, s.LeafSize)
+	s.Split = cmp.Or(o.Split, s.Split)
 	s.ThumbSize = cmp.Or(o.ThumbSize, s.ThumbSize)
 	s.MaxFrames = cmp.Or(o.MaxFrames, s.MaxFrames)
 	s.Balance = *cmp.Or(o.Balance, &s.Balance)
@@ -183,6 +187,7 @@ func (o *BuildOptions) configure(s *manifest.Settings) error {
 		{s.Fanout >= 2 && s.Fanout <= 1000, "the fan-out must be from 2 to 1,000"},
 		{s.LeafSize >= 1 && s.LeafSize <= 100_000, "the leaf size must be from 1 to 100,000"},
 		{s.Balance >= 0 && s.Balance <= 1, "the balance must be from 0 to 1"},
+		{slices.Contains([]tree.Split{"", tree.Subjects, tree.Even}, s.Split), "the split must be subjects or even"},
 		{s.TextWeight >= 0 && s.TextWeight <= 1, "the text weight must be from 0 to 1"},
 		{s.ThumbSize >= 16 && s.ThumbSize <= 2048, "the thumbnail size must be from 16 to 2,048"},
 		{s.MaxFrames >= 1 && s.MaxFrames <= 1000, "the number of keyframes must be from 1 to 1,000"},

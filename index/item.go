@@ -86,6 +86,7 @@ type Info struct {
 
 	Fanout     int     `json:"fanout"`
 	LeafSize   int     `json:"leaf_size"`
+	Split      string  `json:"split"`
 	Balance    float64 `json:"balance"`
 	Seed       uint64  `json:"seed"`
 	TextWeight float64 `json:"text_weight"`

@@ -38,6 +38,8 @@ func (b *BuildFlags) Add(cmd *cobra.Command) {
 	f.SortFlags = false
 	f.IntVar(&o.Fanout, "fanout", tree.DefaultFanout, "most groups on a level")
 	f.IntVar(&o.LeafSize, "leaf-size", tree.DefaultLeafSize, "most pictures in a leaf")
+	f.StringVar((*string)(&o.Split), "split", string(tree.Subjects),
+		"subjects keeps each subject together, whatever its size; even gives groups of about one size")
 	o.Balance = f.Float64("balance", balance.DefaultBeta, "0 groups by likeness alone, 1 gives equal sizes")
 	o.TextWeight = f.Float64("text-weight", 0.5, "how much text shapes the tree; 0 is visual only")
 	o.PathText = f.Bool("path-text", true, "treat the names of files and folders as text")
@@ -81,6 +83,11 @@ func (b *BuildFlags) Options(cmd *cobra.Command) (index.BuildOptions, error) {
 	}
 	o.Exclude = fromHome(o.Exclude)
 	o.Unexclude = fromHome(o.Unexclude)
+	if !f.Changed("split") {
+		o.Split = ""
+	} else if o.Split != tree.Subjects && o.Split != tree.Even {
+		return o, Usagef("--split must be subjects or even")
+	}
 	o.Balance = ifGiven(f, "balance", o.Balance)
 	o.TextWeight = ifGiven(f, "text-weight", o.TextWeight)
 	o.PathText = ifGiven(f, "path-text", o.PathText)
