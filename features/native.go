@@ -69,7 +69,7 @@ func (j *job) jpeg(ctx context.Context, data []byte) error {
 		}
 		p := j.base
 		if !whole {
-			p.Warning = cutShort
+			p.Warning = PartlyRead
 		}
 		return j.emit(p, sheet{planes, size, j.orientation, icc.Parse(d.ICC)}, size)
 	})

@@ -41,7 +41,7 @@ func (j *job) orOutside(ctx context.Context, refusal error, p Picture, page int)
 		return &MissingProgramError{"vips", why}
 	}
 	if endsEarly(refusal) { // a program fills in the rest without a word
-		p.Warning = cutShort
+		p.Warning = PartlyRead
 	}
 	path, remove, err := outside.Stage(j.in.Data, p.Format)
 	if err != nil {
@@ -65,9 +65,6 @@ func (j *job) orOutside(ctx context.Context, refusal error, p Picture, page int)
 		return first
 	})
 }
-
-// cutShort is the warning on a picture of which only the start could be decoded.
-const cutShort = "the file is cut short or damaged; this is the part that could be read"
 
 // endsEarly reports a refusal for want of data. Go's PNG and GIF decoders say so only in words.
 func endsEarly(refusal error) bool {

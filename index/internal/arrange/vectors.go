@@ -162,6 +162,7 @@ func (a *arranger) grow(ctx context.Context) (err error) {
 	opts.Memory = a.Memory
 	opts.TempDir = filepath.Join(a.Dir, manifest.Scratch)
 	opts.Copy = func(row uint32) bool { return a.itemOf[row] >= 0 && a.isCopy[a.itemOf[row]] }
+	opts.Flawed = a.flawed
 	opts.Progress = func(done, total int) { a.Progress("Growing the tree", int64(done), int64(total)) }
 	if !a.refit {
 		var added, removed []uint32
@@ -186,6 +187,18 @@ func (a *arranger) grow(ctx context.Context) (err error) {
 		return nil
 	}
 	return err
+}
+
+// flawed reports a row of the matrix whose picture is blank, broken or unreadable.
+func (a *arranger) flawed(row uint32) bool {
+	flawed := true
+	if i := a.itemOf[row]; i >= 0 {
+		_ = blockfile.Guard(func() error { // damage is for the steps that need the row to report
+			flawed = a.Shelf.Flawed(a.items[i].Ref)
+			return nil
+		})
+	}
+	return flawed
 }
 
 // at returns the item at a position of the new tree.
