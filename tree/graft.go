@@ -71,12 +71,7 @@ func (u updater) graft(b *branch, batches []batch) {
 	for _, c := range b.children {
 		u.graft(c, below[c])
 	}
-	for _, c := range newcomers {
-		b.adopt(c)
-	}
-	for len(b.children) > u.Fanout {
-		b.pairUp()
-	}
+	b.adopt(newcomers, u.Fanout)
 }
 
 // outgrows reports whether a child of b would be a giant among k.
@@ -156,25 +151,32 @@ func sortOut(children []*branch, batches []batch) []subject {
 	return subjects
 }
 
-// adopt gives b a new child, next to the one most like it.
-func (b *branch) adopt(child *branch) {
-	nearest := 0
-	for i, c := range b.children {
-		if distance(child.centroid, c.centroid) < distance(child.centroid, b.children[nearest].centroid) {
-			nearest = i
+// adopt gives b new children, each next to the one most like it. Where that makes
+// too many, the two that are cheapest to join go under one new node, and keep their ids.
+func (b *branch) adopt(newcomers []*branch, fanout int) {
+	for _, child := range newcomers {
+		nearest := 0
+		for i, c := range b.children {
+			if distance(child.centroid, c.centroid) < distance(child.centroid, b.children[nearest].centroid) {
+				nearest = i
+			}
 		}
+		b.children = slices.Insert(b.children, nearest+1, child)
 	}
-	b.children = slices.Insert(b.children, nearest+1, child)
+	for len(b.children) > fanout {
+		pair := b.cheapestPair()
+		b.children[pair.a] = parentOf(b.children[pair.a], b.children[pair.b])
+		b.children = slices.Delete(b.children, pair.b, pair.b+1)
+	}
 }
 
-// pairUp frees a place among b's children, by putting the two that are cheapest
-// to join under one new node. Both keep their ids.
-func (b *branch) pairUp() {
+// joining starts to join b's children, with no bound on size.
+func (b *branch) joining() *joining {
 	var centroids []float32
 	for _, c := range b.children {
 		centroids = append(centroids, c.centroid...)
 	}
-	cheapest := newJoining(centroids, b.childSizes()).under(b.size, 0, nil).cheapest()
-	b.children[cheapest.a] = parentOf(b.children[cheapest.a], b.children[cheapest.b])
-	b.children = slices.Delete(b.children, cheapest.b, cheapest.b+1)
+	return newJoining(centroids, b.childSizes()).under(b.size, 0, nil)
 }
+
+func (b *branch) cheapestPair() pair { return b.joining().cheapest() }

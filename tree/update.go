@@ -174,14 +174,25 @@ func (u updater) repair(ctx context.Context, b *branch, room int) (*branch, erro
 		}
 		return fresh, err
 	}
+	due := b.dueForReview()
 	for i, c := range b.children {
 		var err error
 		if b.children[i], err = u.repair(ctx, c, room-1); err != nil {
 			return nil, err
 		}
+		b.children[i].touched = false
 	}
 	if !b.touched {
 		return b, nil
+	}
+	if u.bySubject() {
+		promoted, err := u.promote(ctx, b, due)
+		if err != nil {
+			return nil, err
+		}
+		if promoted { // the new children are checked in turn, and are not due for review
+			return u.repair(ctx, b, room)
+		}
 	}
 	b.summarise()
 	// People know a card by its covers, so they change only when one is lost.
