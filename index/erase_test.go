@@ -59,7 +59,7 @@ func (b *bed) holding(wanted []byte) (paths []string) {
 func newSecretBed(t *testing.T) (b *bed, thumb []byte) {
 	b = newBed(t).write(map[string]string{
 		"hide/xyzzyname.jpg": "#100", "hide/xyzzyname.txt": "xyzzycaption",
-		"hide/xyzzyname2.jpg": "#104", "hide/xyzzyname2.json": `{"caption": "xyzzycaption", "tags": "xyzzytag", "column": "xyzzyvalue"}`,
+		"hide/xyzzyname2.jpg": "#104", "hide/xyzzyname2.json": `{"caption": "xyzzycaption", "tags": "xyzzytag", "xyzzycolumn": "xyzzyvalue"}`,
 		"hide/page.html": `<title>xyzzytitle</title><p>xyzzycontext <img src="xyzzyname.jpg" alt="xyzzyalt">`,
 	})
 	for i := range 200 { // with no words of their own, so that the secret ones make the labels

@@ -72,3 +72,21 @@ func TestAQueryPastALimitSaysSoAndIsNotExported(t *testing.T) {
 		}
 	}
 }
+
+func TestAllTheStacksComeWithAllTheirCopies(t *testing.T) {
+	fixture.Heavy(t)
+	const copies = 1001
+	files := map[string][]byte{}
+	picture := fixture.JPEG(1)
+	for i := range copies {
+		files[fmt.Sprint(i, ".jpg")] = picture
+	}
+	b := newBed(t)
+	fixture.Tar(t, b.at("copies.tar"), files)
+	b.build(BuildOptions{}, "")
+	for limit, listed := range map[int]int{0: copies, 1: 1000} {
+		found, err := b.open().Duplicates(0, limit)
+		fixture.Must(t, err)
+		same(t, []int{found.Stacks[0].Count, len(found.Stacks[0].Items)}, []int{copies, listed})
+	}
+}

@@ -66,7 +66,8 @@ func (x *Index) Node(ctx context.Context, id string, q Query) (Node, error) {
 		}
 		n := v.Nodes.At(node)
 		result := Node{
-			Card: v.card(node, hits, 0), Corrected: hits.corrected, Siblings: []Crumb{}, Children: []Card{}, Items: []Item{},
+			Card: v.card(node, hits, 0), Corrected: hits.corrected, Warning: hits.warning,
+			Siblings: []Crumb{}, Children: []Card{}, Items: []Item{},
 		}
 		for up := node; len(result.Path) == 0 || result.Path[0].ID != "root"; up = int(v.Nodes.At(up).Parent) {
 			result.Path = slices.Insert(result.Path, 0, v.crumb(up))

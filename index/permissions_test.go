@@ -3,6 +3,7 @@
 package index
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -36,5 +37,22 @@ func TestANewIndexIsItsOwnersAlone(t *testing.T) {
 		fixture.Pictures(t, b.dir, 8, 9)
 		b.build(watching)
 		b.checkOwnerOnly("after an update")
+	}
+}
+
+func TestAnIndexThatMayNotBeReadIsNotCalledDamaged(t *testing.T) {
+	b := newBed(t).write(map[string]string{"heron.jpg": "#1"})
+	b.build(BuildOptions{}, "")
+	search := filepath.Join(b.index, "generations", "000001", "search")
+	x := b.open()
+	fixture.Must(t, os.Chmod(search, 0))
+	defer os.Chmod(search, 0o700) //nolint:errcheck // the removal of the folder reports it
+	if os.Geteuid() == 0 {        // whom no mode stops
+		const nobody = 65534
+		fixture.Must(t, syscall.Seteuid(nobody))
+		defer func() { fixture.Must(t, syscall.Seteuid(0)) }()
+	}
+	if _, err := x.Search(t.Context(), Query{Text: "heron"}); !errors.Is(err, fs.ErrPermission) || errors.Is(err, ErrDamaged) {
+		t.Errorf("got %v", err)
 	}
 }

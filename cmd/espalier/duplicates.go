@@ -32,6 +32,9 @@ func newDuplicatesCommand() *cobra.Command {
 						for _, it := range stack.Items {
 							fmt.Fprintf(w, "%s\t%d x %d\t%s\n", it.ID, it.Width, it.Height, cli.Text(it.Source))
 						}
+						if more := stack.Count - len(stack.Items); more > 0 {
+							fmt.Fprintf(w, "and %d more, which are listed without --limit\n", more)
+						}
 					}
 				})
 			})

@@ -209,7 +209,10 @@ func (g *Generation) SearchDir() string { return filepath.Join(g.dir, Search) }
 
 // CheckSearch compares Bleve's files with their checksums.
 func (g *Generation) CheckSearch() error {
-	sums, _ := Checksums(g.SearchDir())
+	sums, err := Checksums(g.SearchDir())
+	if errors.Is(err, fs.ErrPermission) { // which says nothing about the files
+		return fmt.Errorf("cannot read %s: %w: run Espalier as the user who built the index", g.SearchDir(), fs.ErrPermission)
+	}
 	for _, name := range slices.Sorted(maps.Keys(g.Manifest.Search)) {
 		if sums[name] != g.Manifest.Search[name] {
 			return &blockfile.Damage{Path: filepath.Join(g.SearchDir(), name), What: "it is missing or has a wrong checksum"}
