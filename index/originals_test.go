@@ -21,7 +21,6 @@ import (
 	"testing"
 
 	"github.com/parquet-go/parquet-go"
-	"golang.org/x/image/tiff"
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/espalier/espalier/internal/fixture"
@@ -282,18 +281,19 @@ func TestARewrittenContainerGivesOnlyWhatWasIndexed(t *testing.T) {
 	}
 }
 
-func rawOf(t testing.TB, seed int) []byte {
-	var data bytes.Buffer
-	fixture.Must(t, tiff.Encode(&data, fixture.Image(seed, 64, 48), nil))
-	return data.Bytes()
-}
+func rawOf(seed int) []byte { return fixture.Raw(fixture.Image(seed, 64, 48), shotTogether) }
+
+// photoOf returns the JPEG that was shot with a RAW file.
+func photoOf(seed int) []byte { return fixture.Shot(fixture.Image(seed, 64, 48), 75, shotTogether) }
+
+var shotTogether = fixture.Exif{Taken: "2024:08:15 10:00:00"}
 
 func TestCompanionsAreExportedWithTheirPicture(t *testing.T) {
 	pair := func(dir string, seed int) []packedFile {
-		return []packedFile{{dir + "/IMG_1.dng", rawOf(t, seed)}, {dir + "/IMG_1.jpg", fixture.JPEG(seed)}}
+		return []packedFile{{dir + "/IMG_1.dng", rawOf(seed)}, {dir + "/IMG_1.jpg", photoOf(seed)}}
 	}
 	b := newBed(t).write(contentsByName(pair("a", 1))).write(map[string]string{
-		"alone/IMG_1.jpg": "#0", "b.tar.gz": packAs(t, "b.tar.gz", pair("b", 2)),
+		"alone/IMG_1.jpg": string(photoOf(0)), "b.tar.gz": packAs(t, "b.tar.gz", pair("b", 2)),
 		"c.zip": packAs(t, "c.zip", pair("c", 3)), "d.tar": packAs(t, "d.tar", pair("d", 4)),
 	})
 	same(t, b.build(BuildOptions{}, "").Items, 5)
@@ -307,11 +307,11 @@ func TestCompanionsAreExportedWithTheirPicture(t *testing.T) {
 			}
 		}
 		for seed := range 5 {
-			want := string(rawOf(t, seed))
+			want := string(rawOf(seed))
 			if seed == 0 {
 				want = ""
 			}
-			if raw, found := rawBeside[string(fixture.JPEG(seed))]; !found || raw != want {
+			if raw, found := rawBeside[string(photoOf(seed))]; !found || raw != want {
 				t.Errorf("%s: picture %d is not beside its own RAW file", format, seed)
 			}
 		}
@@ -319,11 +319,13 @@ func TestCompanionsAreExportedWithTheirPicture(t *testing.T) {
 }
 
 func TestAMissingCompanionIsNamed(t *testing.T) {
-	b := newBed(t).write(map[string]string{"a.jpg": "#1", "a.dng": string(rawOf(t, 1)), "b.jpg": "#2", "b.dng": string(rawOf(t, 2))})
+	b := newBed(t).write(map[string]string{
+		"a.jpg": string(photoOf(1)), "a.dng": string(rawOf(1)), "b.jpg": string(photoOf(2)), "b.dng": string(rawOf(2)),
+	})
 	b.build(BuildOptions{}, "")
 	fixture.Must(t, os.Remove(b.at("a.dng")))
-	b.write(map[string]string{"b.jpg": "#3", "b.dng": string(rawOf(t, 3))})
-	b.wantExports(map[string]string{"a.jpg": string(fixture.JPEG(1))}, "a.dng", "b.dng", "b.jpg")
+	b.write(map[string]string{"b.jpg": string(photoOf(3)), "b.dng": string(rawOf(3))})
+	b.wantExports(map[string]string{"a.jpg": string(photoOf(1))}, "a.dng", "b.dng", "b.jpg")
 }
 
 func TestNamesakesNeverReplaceEachOther(t *testing.T) {

@@ -26,7 +26,7 @@ func (b *bed) testFilm(name, seconds string, padding int) []byte {
 }
 
 func TestEveryFileOfAFolderIsExportedOnce(t *testing.T) {
-	files := map[string]string{"holiday.jpg": string(fixture.JPEG(1)), "IMG_1.jpg": string(fixture.JPEG(2)), "IMG_1.dng": string(rawOf(t, 2))}
+	files := map[string]string{"holiday.jpg": string(fixture.JPEG(1)), "IMG_1.jpg": string(photoOf(2)), "IMG_1.dng": string(rawOf(2))}
 	b := newBed(t).write(files)
 	files["holiday.mp4"] = string(b.testFilm("holiday.mp4", "120", 0))
 	b.build(BuildOptions{MaxFrames: 3}, "")

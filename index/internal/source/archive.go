@@ -143,8 +143,9 @@ func (r *Reader) expandArchive(ctx context.Context, local string, f *File, emit 
 		dir, name := path.Split(m.name)
 		folders[dir] = append(folders[dir], entry{name: name, size: m.size})
 	}
+	moments := archiveMoments(ctx, local, f.Form, folders)
 	for _, dir := range slices.Sorted(maps.Keys(folders)) {
-		for _, picture := range gather(dir, folders[dir], func(e entry) bool {
+		for _, picture := range gather(dir, folders[dir], moments(dir), func(e entry) bool {
 			form := formOf(e.name)
 			return (isMedia(e.name) || form != Plain && form != Parquet) && (r.wants(dir+e.name) || r.wants(f.Path+"/"+dir+e.name))
 		}) {

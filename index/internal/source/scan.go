@@ -206,7 +206,7 @@ func (o *Options) wants(within string) bool {
 
 // addFiles adds the pictures and containers among one folder's entries.
 func (s *Scanner) addFiles(src Source, dir string, entries []entry, isPicture func(entry) bool) {
-	for _, f := range gather(dir, entries, func(e entry) bool {
+	for _, f := range gather(dir, entries, folderMoments(src, dir), func(e entry) bool {
 		return (len(s.Include) == 0 || s.wants(path.Join(dir, e.name))) && isPicture(e)
 	}) {
 		f.Source = src.ID
