@@ -141,3 +141,63 @@ func (g graph) vote(d division, floor int, caps []int) {
 		}
 	}
 }
+
+const (
+	// A child is trimmed by at most this share of a leaf.
+	maxTrim = 0.25
+	// A row lies at an edge if it has this many neighbours across it for each one at home.
+	edgeTie = 0.25
+)
+
+// trim saves a level for each child that is a little too large for a leaf, if
+// enough of its rows lie at its edge and are nearly as well off in another child.
+// A distinct subject has no such rows, and stays whole.
+func (g graph) trim(d division, leafSize int, caps []int) {
+	type move struct {
+		row int
+		to  int32
+		tie float64 // the row's neighbours there, over those at home
+	}
+	moves := make([][]move, len(d.sizes))
+	votes := make([]int, len(d.sizes))
+	for i, links := range g {
+		from := d.labels[i]
+		if excess := d.sizes[from] - leafSize; excess <= 0 || float64(excess) > maxTrim*float64(leafSize) {
+			continue
+		}
+		clear(votes)
+		for _, other := range links {
+			votes[d.labels[other]]++
+		}
+		best := move{row: i}
+		for _, other := range links {
+			to := d.labels[other]
+			tie := float64(votes[to]) / float64(max(1, votes[from]))
+			if d.sizes[to] < leafSize && tie > best.tie {
+				best = move{i, to, tie}
+			}
+		}
+		if best.tie >= edgeTie {
+			moves[from] = append(moves[from], best)
+		}
+	}
+	for from, candidates := range moves {
+		slices.SortStableFunc(candidates, func(a, b move) int { return cmp.Compare(b.tie, a.tie) })
+		sizes := slices.Clone(d.sizes)
+		var made []move
+		for _, m := range candidates {
+			if sizes[from] > leafSize && sizes[m.to] < caps[m.to] {
+				sizes[from]--
+				sizes[m.to]++
+				made = append(made, m)
+			}
+		}
+		if sizes[from] > leafSize {
+			continue
+		}
+		copy(d.sizes, sizes)
+		for _, m := range made {
+			d.labels[m.row] = m.to
+		}
+	}
+}

@@ -85,6 +85,9 @@ func (s *splitter) divideBySubject(ctx context.Context, p part, g goal) (divisio
 		}
 	}
 	links.vote(d, fewestRows(g.rows, k, builtMinShares), caps)
+	if lastLevel := int(g.room.mean) == 1; lastLevel {
+		links.trim(d, s.LeafSize, caps)
+	}
 	return d, nil
 }
 
