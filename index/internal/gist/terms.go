@@ -160,26 +160,16 @@ func (v *Vocabulary) flags(key Key) (byte, bool) {
 // machine tags, which only repeat what it looks like. A term is spelled the same
 // in every item: as the collection most often spells it.
 func (v *Vocabulary) Terms(it Item) []tree.Term {
-	return v.terms(it, false, func(count float32, e entry) float32 { return damp(count) * idf(v.items, e.items) })
-}
-
-// LabelTerms returns all of an item's terms, weighted by how surely each is about
-// the picture.
-func (v *Vocabulary) LabelTerms(it Item) []tree.Term {
-	return v.terms(it, true, func(count float32, _ entry) float32 { return min(count, 1) })
-}
-
-func (v *Vocabulary) terms(it Item, machine bool, weigh func(count float32, e entry) float32) []tree.Term {
 	s := scratches.Get().(*scratch)
 	defer scratches.Put(s)
-	uses := gather(s.read(it, v.flags, machine))
+	uses := gather(s.read(it, v.flags, false))
 	terms := make([]tree.Term, 0, len(uses))
 	for _, u := range uses {
 		e, known := v.find(u.key)
 		if !known {
 			e.spelling = cmp.Or(u.name, spell(u.words, false))
 		}
-		terms = append(terms, tree.Term{Text: e.spelling, Weight: weigh(u.weight, e)})
+		terms = append(terms, tree.Term{Text: e.spelling, Weight: damp(u.weight) * idf(v.items, e.items)})
 	}
 	slices.SortFunc(terms, func(a, b tree.Term) int {
 		return cmp.Or(cmp.Compare(b.Weight, a.Weight), strings.Compare(a.Text, b.Text))

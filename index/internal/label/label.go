@@ -1,15 +1,21 @@
 // Package label names the groups of a tree from what is known of their pictures.
+//
+// A label says what is shown: the words of pictures (subjects.go), or broader ones
+// (broader.go), chosen by package naming to cover most of the group. Where words
+// fail, or two siblings get the same, it says who made the pictures, when, or in what
+// colour (circumstances.go). A label that leaves much out ends in "and more".
 package label
 
 import (
 	"context"
-	"slices"
 	"strings"
 	"sync/atomic"
 
 	"github.com/espalier/espalier/features"
+	"github.com/espalier/espalier/features/model"
 	"github.com/espalier/espalier/index/internal/gist"
 	"github.com/espalier/espalier/internal/blockfile"
+	"github.com/espalier/espalier/internal/naming"
 	"github.com/espalier/espalier/internal/parallel"
 	"github.com/espalier/espalier/tree"
 )
@@ -22,6 +28,8 @@ type Picture struct {
 	// Colours are those that cover much of it, the most first.
 	Colours       []string
 	Width, Height int
+	// Sight is what an image-text model made of it, for Job.TagGroup.
+	Sight model.Sight
 }
 
 // A Job is one tree to label.
@@ -33,6 +41,8 @@ type Job struct {
 	Picture func(position int) Picture
 	// Vocabulary is that of the pictures' text. If it is nil, it is learned from them.
 	Vocabulary *gist.Vocabulary
+	// TagGroup, if set, names what pictures show together, as model.Model's does.
+	TagGroup func(context.Context, []model.Sight) ([]model.GroupTag, error)
 	// Old, if set, gives the label that a node had, and whether it still fits.
 	// Siblings keep their labels if all of them fit.
 	Old func(node int) (label string, fits bool)
@@ -57,53 +67,62 @@ func Text(stored string) string { return strings.ReplaceAll(stored, "\n", ", ") 
 type labeller struct {
 	Job
 	Result
-	tree *tree.Tree
+	// boilerplate has the keys of the words that nearly every picture has.
+	boilerplate map[string]bool
 }
 
-// Tree names the nodes, level by level, since a label depends on those above it.
+// Tree names the nodes. It reads a bounded sample of each, so its work is linear.
 func Tree(ctx context.Context, job Job) (Result, error) {
-	nodes := job.Nodes
-	l := &labeller{Job: job, tree: &tree.Tree{Nodes: nodes}}
-	l.Labels = make([]string, len(nodes))
-	if err := l.learnVocabulary(); err != nil {
+	l := &labeller{Job: job}
+	l.Labels = make([]string, len(job.Nodes))
+	if err := blockfile.Guard(l.learnWords); err != nil {
 		return Result{}, err
 	}
 	var done atomic.Int64
-	for start, end := 0, 1; start < end; {
-		err := parallel.For(ctx, job.Threads, end-start, func(_, at int) error {
-			return blockfile.Guard(func() error {
-				if !l.keepChildren(start + at) {
-					l.labelChildren(start + at)
-				}
-				if job.Progress != nil {
-					job.Progress(done.Add(1), int64(len(nodes)))
-				}
-				return nil
-			})
+	err := parallel.For(ctx, job.Threads, len(job.Nodes), func(_, node int) error {
+		return blockfile.Guard(func() (err error) {
+			if !l.keepChildren(node) {
+				err = l.labelChildren(ctx, node)
+			}
+			if job.Progress != nil {
+				job.Progress(done.Add(1), int64(len(job.Nodes)))
+			}
+			return err
 		})
-		if err != nil {
-			return Result{}, err
-		}
-		start = end
-		end = int(nodes[end-1].First + nodes[end-1].Children)
-	}
-	return l.Result, nil
+	})
+	return l.Result, err
 }
 
-func (l *labeller) learnVocabulary() (err error) {
-	if l.Vocabulary != nil {
-		return nil
-	}
-	return blockfile.Guard(func() error {
+// nearlyAll is the share of a collection that makes a word part of its letterhead.
+const nearlyAll = 0.9
+
+// learnWords finds the vocabulary and the boilerplate. A known thing is none: it
+// is still worth saying that a group is of birds where all of them are.
+func (l *labeller) learnWords() (err error) {
+	size := l.Nodes[0].Len()
+	if l.Vocabulary == nil {
 		l.Vocabulary, err = gist.OpenVocabulary(gist.Collect(func(yield func(gist.Item) bool) {
-			for position := range l.Nodes[0].Len() {
-				if !yield(l.Picture(position).Text) {
-					return
-				}
+			for position := 0; position < size && yield(l.Picture(position).Text); {
+				position++
 			}
 		}))
+	}
+	if err != nil || l.Nodes[0].Children == 0 {
 		return err
-	})
+	}
+	sample := naming.Sample(0, size)
+	all := naming.NewGroup(len(sample))
+	r := newReader(l.Vocabulary)
+	for row, position := range sample {
+		for _, term := range r.subjects(l.Picture(position)) {
+			all.Add(row, term)
+		}
+	}
+	l.boilerplate = map[string]bool{}
+	for _, term := range all.Candidates([]*naming.Group{all}) {
+		l.boilerplate[term.Key] = term.Share >= nearlyAll && things()[term.Key] == nil
+	}
+	return nil
 }
 
 // keepChildren gives a node's children their old labels, if all of those fit.
@@ -125,48 +144,54 @@ func (l *labeller) keepChildren(node int) bool {
 	return true
 }
 
-func (l *labeller) labelChildren(node int) {
-	var above []string
-	for up := node; up != 0; up = int(l.Nodes[up].Parent) {
-		above = append(above, strings.Split(l.Labels[up], "\n")...)
-	}
+func (l *labeller) labelChildren(ctx context.Context, node int) (err error) {
 	parent := l.Nodes[node]
-	labels := l.tree.Label(node, above, func(position int) []tree.Term { return l.Vocabulary.LabelTerms(l.Picture(position).Text) })
-	// Where words say nothing, or only what a neighbour's do, dates and colours are still true.
-	wordless := func(c int) bool {
-		return len(labels[c]) == 0 || strings.Join(labels[c], "\n") == l.Labels[node] ||
-			slices.ContainsFunc(labels[:c], func(other []string) bool { return slices.Equal(other, labels[c]) })
+	r := newReader(l.Vocabulary)
+	children := make([]*child, parent.Children)
+	for i := range children {
+		if children[i], err = l.tally(ctx, r, l.Nodes[int(parent.First)+i]); err != nil {
+			return err
+		}
 	}
-	var looks [][]string
-	for c, label := range labels {
-		if node == 0 && len(label) > 0 && !slices.Contains(l.Suggestions, label[0]) {
-			l.Suggestions = append(l.Suggestions, label[0])
-		}
-		if wordless(c) {
-			if looks == nil {
-				looks = l.tree.Label(node, above, l.appearance)
-			}
-			label = slices.Concat(label[:min(len(label), 2)], looks[c])
-		}
-		if len(label) == 0 {
-			label = []string{"mixed colours"}
-		}
-		l.Labels[int(parent.First)+c] = strings.Join(label[:min(len(label), 3)], "\n")
+	nameAll(children)
+	for i, c := range children {
+		l.Labels[int(parent.First)+i] = c.label()
 	}
+	if node == 0 {
+		l.Suggestions = suggest(children)
+	}
+	return nil
 }
 
-// appearance gives the terms that any picture has.
-func (l *labeller) appearance(position int) (terms []tree.Term) {
-	picture := l.Picture(position)
-	for i, colour := range picture.Colours {
-		terms = append(terms, tree.Term{Text: colour, Weight: 1 - 0.3*float32(i)})
+// lookAlikeWeight is that of a group's tag for a picture that fits it, and was not given it alone.
+const lookAlikeWeight = 0.7
+
+// tally reads a node's sample.
+func (l *labeller) tally(ctx context.Context, r *reader, n tree.Node) (*child, error) {
+	sample := naming.Sample(int(n.Start), int(n.End))
+	c := &child{size: n.Len(), subjects: naming.NewGroup(len(sample)), circumstances: naming.NewGroup(len(sample))}
+	sights := make([]model.Sight, len(sample))
+	for row, position := range sample {
+		picture := l.Picture(position)
+		sights[row] = picture.Sight
+		for _, term := range r.subjects(picture) {
+			if !l.boilerplate[term.Key] {
+				c.subjects.Add(row, term)
+			}
+		}
+		for _, term := range circumstances(picture) {
+			c.circumstances.Add(row, term)
+		}
 	}
-	if taken := strings.TrimPrefix(picture.Meta.Taken, "c. "); len(taken) >= 4 {
-		year, _, _ := strings.Cut(taken, "-")
-		terms = append(terms, tree.Term{Text: year, Weight: 0.8})
+	if l.TagGroup == nil {
+		return c, nil
 	}
-	if picture.Height > picture.Width*5/4 {
-		terms = append(terms, tree.Term{Text: "upright", Weight: 0.3})
+	tags, err := l.TagGroup(ctx, sights)
+	for _, tag := range tags {
+		term := naming.Term{Key: r.word(tag.Text).key, Text: tag.Text, Weight: lookAlikeWeight, Implied: true}
+		for _, row := range tag.Pictures {
+			c.subjects.Add(row, term)
+		}
 	}
-	return terms
+	return c, err
 }

@@ -1,12 +1,19 @@
 package label
 
-import "github.com/espalier/espalier/index/internal/segment"
+import (
+	"github.com/espalier/espalier/features/model"
+	"github.com/espalier/espalier/index/internal/segment"
+)
 
 // Stored returns a picture as its segment holds it. It must run under blockfile.Guard.
 func Stored(shelf *segment.Shelf, ref segment.Ref) Picture {
 	s, row := shelf.At(ref)
 	record := s.Record(row)
-	return Picture{
+	p := Picture{
 		Text: s.Gist(row), Meta: record.Meta(), Colours: record.Colours, Width: record.Width, Height: record.Height,
 	}
+	if pixels := s.Recipe.Pixels; pixels.Describes {
+		p.Sight = model.Sight{Vector: pixels.Numbers(s.Looks.At(row)), Bar: record.Bar}
+	}
+	return p
 }

@@ -1,0 +1,87 @@
+package label
+
+import (
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/espalier/espalier/internal/naming"
+)
+
+// A circumstance is true of a picture without saying what it shows. Its kind is
+// the start of its key.
+const (
+	colourKind  = "colour:"
+	dateKind    = "date:"
+	creatorKind = "creator:"
+	shapeKind   = "shape:"
+)
+
+const (
+	creatorWeight = 0.9
+	yearWeight    = 0.9
+	monthWeight   = 0.8
+	decadeWeight  = 0.6
+	colourWeight  = 0.7
+	shapeWeight   = 0.25
+	// White is mostly the paper or the backdrop.
+	whiteWeight = 0.35
+)
+
+// circumstances returns who made a picture and when, its main colours and its shape.
+func circumstances(p Picture) (terms []naming.Term) {
+	add := func(kind, text string, weight float32) {
+		terms = append(terms, naming.Term{Key: kind + strings.ToLower(text), Text: text, Weight: weight})
+	}
+	for _, field := range p.Meta.Fields {
+		if name := creatorName(field.Value); creatorFields[fieldKind(field.Name)] && name != "" {
+			add(creatorKind, "by "+name, creatorWeight)
+		}
+	}
+	taken := strings.TrimPrefix(p.Meta.Taken, "c. ")
+	if _, err := time.Parse("2006", taken[:min(len(taken), 4)]); err == nil {
+		if !strings.HasSuffix(taken, "s") {
+			add(dateKind, taken[:4], yearWeight)
+		}
+		if month, err := time.Parse("2006-01", taken[:min(len(taken), 7)]); err == nil {
+			add(dateKind, month.Format("January 2006"), monthWeight)
+		}
+		add(dateKind, taken[:3]+"0s", decadeWeight)
+	}
+	for _, colour := range p.Colours {
+		if colour == "white" {
+			add(colourKind, colour, whiteWeight)
+		} else {
+			add(colourKind, colour, colourWeight)
+		}
+	}
+	if p.Height > p.Width*5/4 {
+		add(shapeKind, "upright", shapeWeight)
+	}
+	return terms
+}
+
+// creatorName turns a catalogue's "Evans, Walker, 1903-1975" into "Walker Evans",
+// since commas part the terms of a label. It returns nothing for what is no name.
+func creatorName(value string) string {
+	value, _, _ = strings.Cut(value, "(")
+	value, _, _ = strings.Cut(value, "<")
+	parts := slices.DeleteFunc(strings.Split(value, ","), func(part string) bool { return strings.ContainsAny(part, "0123456789") })
+	if len(parts) > 1 {
+		parts = []string{parts[1], parts[0]}
+	}
+	words := strings.Fields(strings.Join(parts, " "))
+	name := strings.Join(words, " ")
+	nobody := slices.ContainsFunc(words, func(w string) bool {
+		return filingWords[strings.ToLower(w)] || strings.EqualFold(w, "anonymous")
+	})
+	if nobody || strings.ContainsAny(name, "@/") || utf8.RuneCountInString(name) > naming.MaxLength {
+		return ""
+	}
+	return name
+}
+
+func kindOf(c naming.Candidate) string {
+	return c.Key[:strings.Index(c.Key, ":")+1]
+}

@@ -1,0 +1,224 @@
+package label
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/espalier/espalier/internal/naming"
+)
+
+// Shares of a group.
+const (
+	// most is what a circumstance must be true of.
+	most = 0.6
+	// enoughWords is what words must cover to come before circumstances, and
+	// fewWords what they must cover to be used at all.
+	enoughWords = 0.34
+	fewWords    = 0.25
+	// A group is mixed if its label covers less than half of it, or less than
+	// unmixed of its pictures that have words.
+	half    = 0.5
+	unmixed = 0.75
+	// A detail is true of this much of a group, and of clearlyMore of it than of its twins.
+	detail      = 0.3
+	clearlyMore = 0.15
+)
+
+// What labels say beside their terms.
+const (
+	andMore       = " and more"
+	someOf        = "some "
+	eitherOr      = " or "
+	mixedPictures = "mixed pictures"
+	mixedColours  = "mixed colours"
+)
+
+// A child is one of some siblings, while its label is made.
+type child struct {
+	size                    int
+	subjects, circumstances *naming.Group
+	// The candidates of each, the best first.
+	words, others []naming.Candidate
+
+	terms []naming.Candidate
+	mixed bool
+	// number tells it from the siblings that nothing else does, or is 0.
+	number int
+}
+
+// nameAll gives each of some tallied siblings a label of its own.
+func nameAll(children []*child) {
+	var subjects, circumstances []*naming.Group
+	for _, c := range children {
+		subjects = append(subjects, c.subjects)
+		circumstances = append(circumstances, c.circumstances)
+	}
+	for _, c := range children {
+		c.words = c.subjects.Candidates(subjects)
+		c.others = c.circumstances.Candidates(circumstances)
+	}
+	spellAlike(children)
+	for _, c := range children {
+		c.name(len(children))
+	}
+	for range naming.MaxTerms - 1 {
+		for _, twins := range twinsAmong(children) {
+			for _, c := range twins {
+				c.addDetail(twins)
+			}
+		}
+	}
+	for _, twins := range twinsAmong(children) {
+		for i, c := range twins {
+			c.number = i + 1
+		}
+	}
+}
+
+// spellAlike gives a term one spelling on all the cards: that of the table of
+// broader words, if it stands for narrower ones on any of them.
+func spellAlike(children []*child) {
+	const rounding = 1e-6
+	spellings := map[string]string{}
+	for _, c := range children {
+		for _, w := range c.words {
+			if t := things()[w.Key]; t != nil && w.Stated < w.Share-rounding {
+				spellings[w.Key] = t.text
+			} else if spellings[w.Key] == "" {
+				spellings[w.Key] = w.Text
+			}
+		}
+	}
+	for _, c := range children {
+		for i := range c.words {
+			c.words[i].Text = spellings[c.words[i].Key]
+		}
+	}
+}
+
+// name uses what is shown where words cover enough, and else what else is true.
+func (c *child) name(siblings int) {
+	words := c.subjects.Choose(c.words)
+	if words.Covered < enoughWords {
+		c.terms = c.commonCircumstances(siblings)
+	}
+	switch {
+	case c.terms != nil:
+	case words.Covered >= fewWords:
+		c.terms = words.Terms
+		c.mixed = c.isMixed(words.Covered)
+	case c.subjects.Described() >= half:
+		c.terms = []naming.Candidate{{Text: mixedPictures}}
+	default:
+		c.terms = []naming.Candidate{{Text: c.colours()}}
+	}
+}
+
+func (c *child) isMixed(covered float64) bool {
+	return covered < half || covered < unmixed*c.subjects.Described()
+}
+
+// commonCircumstances returns one or two circumstances that are each true of most of the group.
+func (c *child) commonCircumstances(siblings int) (terms []naming.Candidate) {
+	// Pictures whose words disagree are a medley, whatever they look like.
+	medley := c.subjects.Described() >= half
+	for _, other := range c.others {
+		byLook := kindOf(other) == colourKind || kindOf(other) == shapeKind
+		standsOut := other.Apart*float64(siblings) > 1+clearlyMore
+		switch {
+		case other.Share < most, byLook && medley:
+		case terms == nil && kindOf(other) != shapeKind:
+			terms = append(terms, other)
+		case len(terms) == 1 && standsOut && fits(terms, other):
+			terms = append(terms, other)
+		}
+	}
+	return terms
+}
+
+// colours names the two colours of which most of the group has one.
+func (c *child) colours() string {
+	colours := slices.DeleteFunc(slices.Clone(c.others), func(other naming.Candidate) bool { return kindOf(other) != colourKind })
+	best, bestCovered := mixedColours, most
+	for i, first := range colours {
+		for _, second := range colours[i+1:] {
+			if covered := c.circumstances.Covered([]naming.Candidate{first, second}); covered > bestCovered {
+				best = first.Text + eitherOr + second.Text
+				bestCovered = covered
+			}
+		}
+	}
+	return best
+}
+
+// fits reports whether a term can join a label. One date is enough.
+func fits(label []naming.Candidate, term naming.Candidate) bool {
+	clashes := slices.ContainsFunc(label, func(have naming.Candidate) bool {
+		twoDates := kindOf(have) == dateKind && kindOf(term) == dateKind
+		return twoDates || slices.Contains(strings.Split(have.Text, eitherOr), strings.TrimPrefix(term.Text, someOf))
+	})
+	return !clashes && naming.GoesWith(label, term)
+}
+
+// twinsAmong returns the sets of siblings whose labels have the same words, in any order.
+func twinsAmong(children []*child) (sets [][]*child) {
+	places := map[string]int{}
+	for _, c := range children {
+		var words []string
+		for _, term := range c.terms {
+			words = append(words, strings.Split(term.Text, eitherOr)...)
+		}
+		slices.Sort(words)
+		key := strings.Join(words, "\n")
+		if _, seen := places[key]; !seen {
+			places[key] = len(sets)
+			sets = append(sets, nil)
+		}
+		sets[places[key]] = append(sets[places[key]], c)
+	}
+	return slices.DeleteFunc(sets, func(twins []*child) bool { return len(twins) < 2 })
+}
+
+// addDetail adds the term that best tells a group from its twins, if any does.
+func (c *child) addDetail(twins []*child) {
+	var best naming.Candidate
+	bestScore := 0.0
+	for _, term := range slices.Concat(c.words, c.others) {
+		lead := 0.0 // over the twins that have it clearly less
+		for _, twin := range twins {
+			if more := term.Share - twin.subjects.Share(term.Key) - twin.circumstances.Share(term.Key); more >= clearlyMore {
+				lead += more
+			}
+		}
+		if kindOf(term) != "" {
+			lead /= 2 // what is shown comes first
+			if term.Share < most {
+				term.Text = someOf + term.Text
+			}
+		}
+		if score := lead * term.Weight; term.Share >= detail && score > bestScore && fits(c.terms, term) {
+			best = term
+			bestScore = score
+		}
+	}
+	if bestScore > 0 {
+		c.terms = append(c.terms, best)
+	}
+}
+
+// label returns the label as it is stored: a term a line.
+func (c *child) label() string {
+	var lines []string
+	for _, term := range c.terms {
+		lines = append(lines, term.Text)
+	}
+	label := strings.Join(lines, "\n")
+	if c.mixed {
+		label += andMore
+	}
+	if c.number > 0 {
+		label += " (" + strconv.Itoa(c.number) + ")"
+	}
+	return label
+}

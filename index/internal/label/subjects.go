@@ -1,0 +1,228 @@
+package label
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/espalier/espalier/index/internal/gist"
+	"github.com/espalier/espalier/internal/naming"
+)
+
+// sourceWeights say how surely each kind of text is about what the picture shows:
+// for a known thing, and for any other word.
+var sourceWeights = [...]struct{ thing, other float32 }{
+	gist.Tag:        {1, 0.9},
+	gist.MachineTag: {0.9, 0.85},
+	gist.Title:      {1, 0.7},
+	gist.Prose:      {0.95, 0.65},
+	gist.Folder:     {0.95, 0.8},
+	gist.FileName:   {0.9, 0.45},
+	gist.PageTitle:  {0.6, 0.5},
+	gist.Nearby:     {0.35, 0.25},
+}
+
+// These scale a term's weight.
+const (
+	// broaderScale, for each step up, makes a broad word win only where it covers more.
+	broaderScale = 0.9
+	// partScale is for a piece of a name or phrase, and weakScale for a short or vague word.
+	partScale = 0.4
+	weakScale = 0.45
+	// nameScale favours a whole name in running text over the words round it.
+	nameScale = 1.25
+)
+
+// maxTermLength, in characters, is the longest name that a card can show.
+const maxTermLength = 40
+
+// A reader finds the terms of pictures, for one goroutine.
+type reader struct {
+	vocabulary *gist.Vocabulary
+	words      map[string]*word
+	phrases    []gist.Phrase
+	terms      []naming.Term
+}
+
+func newReader(vocabulary *gist.Vocabulary) *reader {
+	return &reader{vocabulary: vocabulary, words: map[string]*word{}}
+}
+
+func (r *reader) word(text string) *word {
+	w := r.words[text]
+	if w == nil {
+		w = newWord(text)
+		r.words[text] = w
+	}
+	return w
+}
+
+// subjects returns the terms that say what a picture shows, with their broader
+// words, the surest first. They last until the next call.
+func (r *reader) subjects(p Picture) []naming.Term {
+	r.phrases = r.vocabulary.Phrases(r.phrases[:0], p.Text)
+	r.terms = r.terms[:0]
+	names := r.namesOf(p)
+	var sure []*thing
+	var doubts []doubt
+	for _, phrase := range r.phrases {
+		w := r.word(phrase.Text)
+		weight, isThing := r.weigh(phrase, w, names)
+		if weight == 0 {
+			continue
+		}
+		r.terms = append(r.terms, naming.Term{Key: w.key, Text: phrase.Text, Weight: weight})
+		if !isThing {
+			continue
+		}
+		senses := w.thing.doubtful
+		if w.mayBeName {
+			senses = slices.Concat(senses, w.thing.broader)
+		} else {
+			for _, broad := range w.thing.broader {
+				r.addBroader(broad, weight)
+			}
+			if len(senses) == 0 {
+				w.thing.climb(0, func(t *thing, _ int) { sure = append(sure, t) })
+			}
+		}
+		for _, sense := range senses {
+			doubts = append(doubts, doubt{sense, weight})
+		}
+	}
+	for _, d := range doubts {
+		if d.sense.leadsTo(sure) {
+			r.addBroader(d.sense, d.weight)
+		}
+	}
+	slices.SortStableFunc(r.terms, surestFirst)
+	return r.terms
+}
+
+// A doubt is a broad word that holds if the picture's other words agree.
+type doubt struct {
+	sense  *thing
+	weight float32
+}
+
+func surestFirst(a, b naming.Term) int { return cmp.Compare(b.Weight, a.Weight) }
+
+func (r *reader) addBroader(broad *thing, weight float32) {
+	broad.climb(1, func(t *thing, steps int) {
+		scaled := weight
+		for range steps {
+			scaled *= broaderScale
+		}
+		r.terms = append(r.terms, naming.Term{Key: t.key, Text: t.text, Weight: scaled, Implied: true})
+	})
+}
+
+// weigh returns how surely a phrase says what is shown, and whether it is meant as a known thing.
+func (r *reader) weigh(phrase gist.Phrase, w *word, names names) (weight float32, isThing bool) {
+	weights := sourceWeights[phrase.Source]
+	isPart := phrase.Whole != ""
+	var whole *word
+	if isPart {
+		whole = r.word(phrase.Whole)
+	}
+	switch {
+	case utf8.RuneCountInString(phrase.Text) > maxTermLength:
+		return 0, false
+	case isPart && (whole.thing != nil || names.shown[whole.key]): // a sea lion is no lion
+		return 0, false
+	case names.shown[w.key]:
+		return sourceWeights[gist.Tag].thing, false
+	case r.credits(phrase, w, names), isFiling(phrase, w):
+		return 0, false
+	}
+	weight = weights.other
+	// A phrase names a kind of its last word, unless it is somebody's name.
+	personal := phrase.InName && phrase.Source != gist.Title && phrase.Source != gist.Folder
+	isThing = w.thing != nil && (!isPart || phrase.Last && !personal)
+	switch {
+	case isThing && isPart:
+		weight = weights.other * broaderScale
+	case isThing:
+		weight = weights.thing
+	case isPart:
+		weight *= partScale
+	case isProperName(phrase.Text):
+		weight = min(weights.thing, weight*nameScale)
+	}
+	if w.code || w.short || w.vague {
+		weight *= weakScale
+	}
+	return weight, isThing
+}
+
+func isProperName(text string) bool {
+	first, _ := utf8.DecodeRuneInString(text)
+	return unicode.IsUpper(first) && strings.Contains(text, " ")
+}
+
+// isFiling reports a code, or a word that tells only where a picture is kept.
+func isFiling(phrase gist.Phrase, w *word) bool {
+	lower := strings.ToLower(phrase.Text)
+	inPath := phrase.Source == gist.Folder || phrase.Source == gist.FileName
+	switch {
+	case filingWords[lower]:
+		return true
+	case phrase.Source == gist.MachineTag || phrase.Source == gist.Tag && phrase.Whole == "":
+		return false
+	case w.code, w.short && (inPath || phrase.Numbered):
+		return true
+	case lower == "train": // half of a data set, if there are folders in it
+		return phrase.Outer && phrase.Whole == ""
+	}
+	return (inPath || phrase.Numbered) && !slices.ContainsFunc(strings.Fields(lower), func(part string) bool {
+		return !pathWords[part] && !isCode(part)
+	})
+}
+
+// names holds the keys of those whom a picture's fields name.
+type names struct {
+	shown map[string]bool
+	// credited has each word of each creator and owner.
+	credited map[string]bool
+}
+
+func (r *reader) namesOf(p Picture) (n names) {
+	add := func(set *map[string]bool, text string) {
+		if *set == nil {
+			*set = map[string]bool{}
+		}
+		(*set)[r.word(text).key] = true
+	}
+	for _, field := range p.Meta.Fields {
+		switch kind := fieldKind(field.Name); {
+		case kind == "people":
+			add(&n.shown, field.Value)
+		case creatorFields[kind] || creditFields[kind]:
+			add(&n.credited, field.Value)
+			for part := range strings.FieldsFuncSeq(field.Value, isNotLetter) {
+				add(&n.credited, part)
+			}
+		}
+	}
+	return n
+}
+
+func isNotLetter(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsMark(r) }
+
+// credits reports a phrase that is mostly the name of the picture's creator or owner,
+// as titles and file names often are. A bird by Ann Bird is still a bird.
+func (r *reader) credits(phrase gist.Phrase, w *word, n names) bool {
+	if n.credited == nil || w.thing != nil && phrase.Whole == "" {
+		return false
+	}
+	credited, all := 0, 0
+	for part := range strings.FieldsFuncSeq(phrase.Text, isNotLetter) {
+		all++
+		if n.credited[r.word(part).key] {
+			credited++
+		}
+	}
+	return n.credited[w.key] || credited*2 > all
+}

@@ -1,0 +1,54 @@
+package label
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/espalier/espalier/internal/naming"
+)
+
+const (
+	// A suggestion is surely about its pictures, is in the text of a fair part of its
+	// group, and leaves out a good part of the collection.
+	minSuggestedWeight = 0.6
+	minSuggestedShare  = 0.15
+	maxSuggestedShare  = 0.7
+)
+
+// suggest returns a search for each top group that has one, those that find most
+// first. A search finds only the words that pictures have, so a broader word is no use.
+func suggest(children []*child) []string {
+	type suggestion struct {
+		text  string
+		worth float64
+	}
+	var found []suggestion
+	for _, c := range children {
+		var best suggestion
+		for _, w := range c.words {
+			worth := w.Stated * float64(c.size) * w.Weight * w.Apart
+			taken := slices.ContainsFunc(found, func(s suggestion) bool { return s.text == w.Text })
+			if worthTrying(w, children) && !taken && worth > best.worth {
+				best = suggestion{w.Text, worth}
+			}
+		}
+		if best.text != "" {
+			found = append(found, best)
+		}
+	}
+	slices.SortStableFunc(found, func(a, b suggestion) int { return cmp.Compare(b.worth, a.worth) })
+	var texts []string
+	for _, s := range found {
+		texts = append(texts, s.text)
+	}
+	return texts
+}
+
+func worthTrying(w naming.Candidate, children []*child) bool {
+	having, all := 0.0, 0.0
+	for _, c := range children {
+		having += c.subjects.Share(w.Key) * float64(c.size)
+		all += float64(c.size)
+	}
+	return w.Weight >= minSuggestedWeight && w.Stated >= minSuggestedShare && having <= maxSuggestedShare*all
+}

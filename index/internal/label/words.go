@@ -1,0 +1,105 @@
+package label
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/espalier/espalier/index/internal/gist"
+)
+
+// A word is what can be told of a word or phrase from its spelling alone.
+type word struct {
+	key   string
+	thing *thing // or nil
+	// mayBeName is set for a thing that is written as a person's name is, like "Rose".
+	mayBeName bool
+	// code is set for what nobody would say aloud, like "DSCF" or "b12".
+	code bool
+	// short is set for what may be an abbreviation, and vague for what fits any subject.
+	short, vague bool
+}
+
+func newWord(text string) *word {
+	lower := strings.ToLower(text)
+	w := &word{key: gist.Fold(text)}
+	w.thing = things()[w.key]
+	w.mayBeName = lower != text && givenNames[lower]
+	if w.thing == nil {
+		w.code = isCode(lower)
+		w.short = isLatin(lower) && (len(lower) <= 2 || len(lower) <= 4 && text == strings.ToUpper(text))
+		w.vague = gist.IsCommon(lower) || vagueWords[lower]
+	}
+	return w
+}
+
+func isLatin(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf })
+}
+
+// isCode reports text in which no word could be spoken: each has a digit, or no vowel.
+func isCode(lower string) bool {
+	for part := range strings.FieldsFuncSeq(lower, func(r rune) bool { return r == ' ' || r == '-' }) {
+		noVowel := isLatin(part) && !strings.ContainsAny(part, "aeiouy")
+		if !noVowel && !strings.ContainsFunc(part, unicode.IsDigit) && !filingWords[part] {
+			return false
+		}
+	}
+	return true
+}
+
+func setOf(list string) map[string]bool {
+	set := map[string]bool{}
+	for w := range strings.FieldsSeq(list) {
+		set[w] = true
+	}
+	return set
+}
+
+// filingWords tell how pictures were made or are kept, wherever they are found.
+var filingWords = setOf(`
+dcim img dsc dscf dscn imgp imag cimg pict pxl mvimg gopr dji vid pano burst wa whatsapp takeout jpg jpeg png
+misc miscellaneous unsorted uncategorized uncategorised unknown unnamed undated unidentified untitled various none null tmp temp
+acc accession inv ref fig fol vol neg shelfmark recto verso gmail hotmail yahoo
+`)
+
+// pathWords tell how pictures are kept when they are in a path, or before a number.
+var pathWords = setOf(`
+album archive assets attachments backup batch box camera canon cd collection content data dataset default desktop disc disk
+documents download downloads edit edited export exported exports file files final folder frame full google import imported
+item large library media medium negative new nikon no old original originals output page pages plate print public raw reel
+resized roll sample samples scan scanned scans series set sheet slide small sony source static test testing thumbs training
+upload uploads val valid validation version volume web wp
+`)
+
+// vagueWords say little of what is shown, even as tags.
+var vagueWords = setOf(`
+black white grey gray red orange yellow green blue purple pink brown colour color colourful colorful background isolated
+beautiful nice cute simple favourite favorite favourites favorites close-up closeup detail scene stock shot taken showing
+shows shown standing sitting front side rear courtesy credit unsplash vector clipart
+`)
+
+// givenNames are the known things that people and pets are commonly named after.
+var givenNames = setOf(`
+rose daisy lily iris heather jasmine poppy ivy holly violet fern willow cherry dahlia magnolia robin jay wren kitty martin
+colt bunny candy honey fawn raven erica veronica rosemary hazel olive myrtle laurel rowan brook dawn aurora sky heath cliff
+`)
+
+// creatorFields name, in lower case and letters only, the fields that say who made a picture.
+var creatorFields = setOf(`
+creator creators author authors artist artists photographer maker byline illustrator engraver painter designer studio dccreator
+fotograf urheber künstler autor auteur photographe fotógrafo fotografo
+`)
+
+// creditFields name those that say who owns or keeps it.
+var creditFields = setOf("credit creditline copyright rights owner publisher contributor donor repository institution")
+
+// fieldKind returns a field's name as the lists here spell it.
+func fieldKind(name string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, name)
+}
