@@ -39,7 +39,11 @@ func (x *Index) Evaluate(ctx context.Context, opts EvalOptions) (tree.Quality, e
 		if err != nil {
 			return tree.Quality{}, err
 		}
-		return t.Evaluate(ctx, m, classes)
+		quality, err := t.Evaluate(ctx, m, classes)
+		if err == nil && opts.Balance == nil { // a tree that is only tried has no labels
+			err = v.measureLabels(ctx, &quality)
+		}
+		return quality, err
 	})
 }
 

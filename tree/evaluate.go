@@ -25,6 +25,19 @@ type Quality struct {
 	// SquaredError is the mean squared distance from a row to its leaf's centroid.
 	SquaredError float64 `json:"squared_error"`
 	Levels       []Level `json:"levels"`
+	// Labels is set by an index, whose tree has them.
+	Labels []LabelQuality `json:"labels,omitempty"`
+}
+
+// A LabelQuality says how true one node's label is.
+type LabelQuality struct {
+	Node  string `json:"node"`
+	Depth int    `json:"depth"`
+	Label string `json:"label"`
+	Size  int    `json:"size"`
+	// Coverage is the share of the node's rows that carry one of the label's terms,
+	// or a narrower word of one.
+	Coverage float64 `json:"coverage"`
 }
 
 // A Level is the clusters at one depth. A leaf counts at every depth below its own too.
@@ -39,6 +52,8 @@ type Level struct {
 	Findability float64 `json:"findability"`
 	// NeighboursKept is the share of each row's ten nearest that lie in its own cluster.
 	NeighboursKept float64 `json:"neighbours_kept"`
+	// LabelCoverage, set with Quality.Labels, is the share of rows that their cluster's label covers.
+	LabelCoverage *float64 `json:"label_coverage,omitempty"`
 	// The rest are set when classes are given. Purity is the share of rows that are
 	// of their cluster's commonest class, and Whole the share that lie in the
 	// cluster which holds most of their class.

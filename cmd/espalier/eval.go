@@ -28,8 +28,10 @@ func newEvalCommand() *cobra.Command {
 		Long: `Eval gives the spread of sizes at each level, and findability: the share of pictures
 reached with no wrong turn by someone who always opens the card whose covers look
 most like the picture. Neighbours is the share of each picture's ten nearest that
-lie in its own group. With --labels it adds purity, V-measure, and how whole each
-class stays: the share of pictures in the group that holds most of their class.`,
+lie in its own group. Covered is the share of pictures that carry a word of their
+group's label, or a narrower one; --json gives it for every group. With --labels it
+adds purity, V-measure, and how whole each class stays: the share of pictures in the
+group that holds most of their class.`,
 		Example: "  espalier eval --labels folder\n  espalier eval --labels species --sweep",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -61,10 +63,10 @@ class stays: the share of pictures in the group that holds most of their class.`
 
 func printQuality(w io.Writer, q tree.Quality) {
 	fmt.Fprintf(w, "Depth %d (%.2f on average), findability %.3f\n\n", q.Depth, q.MeanDepth, q.Findability)
-	fmt.Fprintln(w, "Level\tGroups\tSmallest\tLargest\tDeviation\tFindability\tNeighbours\tPurity\tWhole\tV-measure")
+	fmt.Fprintln(w, "Level\tGroups\tSmallest\tLargest\tDeviation\tFindability\tNeighbours\tCovered\tPurity\tWhole\tV-measure")
 	for _, l := range q.Levels {
 		fmt.Fprintf(w, "%d\t%d\t%d\t%d\t%.1f", l.Depth, l.Clusters, l.MinSize, l.MaxSize, l.SizeDeviation)
-		for _, share := range []*float64{&l.Findability, &l.NeighboursKept, l.Purity, l.Whole, l.VMeasure} {
+		for _, share := range []*float64{&l.Findability, &l.NeighboursKept, l.LabelCoverage, l.Purity, l.Whole, l.VMeasure} {
 			if share == nil {
 				fmt.Fprint(w, "\t-")
 			} else {
@@ -72,6 +74,14 @@ func printQuality(w io.Writer, q tree.Quality) {
 			}
 		}
 		fmt.Fprintln(w)
+	}
+	if len(q.Labels) > 0 {
+		fmt.Fprintln(w, "\nGroup\tPictures\tCovered\tLabel")
+	}
+	for _, l := range q.Labels {
+		if l.Depth == 1 {
+			fmt.Fprintf(w, "%s\t%d\t%.3f\t%s\n", l.Node, l.Size, l.Coverage, l.Label)
+		}
 	}
 }
 

@@ -35,6 +35,8 @@ type Candidate struct {
 	Apart float64
 
 	rows rowSet
+	// lead is by how many rows Text is the commonest spelling (Boyer and Moore's vote).
+	lead int
 }
 
 // A Group is the tally of one group's sample.
@@ -59,12 +61,24 @@ func (g *Group) Add(row int, term Term) {
 		return
 	}
 	c.rows.add(row)
+	c.vote(term.Text)
 	g.described.add(row)
 	count := float64(c.rows.count())
 	c.Share = count / float64(g.sample)
 	c.Weight += (float64(term.Weight) - c.Weight) / count
 	if !term.Implied {
 		c.Stated += 1 / float64(g.sample)
+	}
+}
+
+func (c *Candidate) vote(spelling string) {
+	if c.lead == 0 {
+		c.Text = spelling
+	}
+	if spelling == c.Text {
+		c.lead++
+	} else {
+		c.lead--
 	}
 }
 

@@ -106,13 +106,28 @@ func (c *child) name(siblings int) {
 	switch {
 	case c.terms != nil:
 	case words.Covered >= fewWords:
-		c.terms = words.Terms
+		c.terms = c.explained(words.Terms)
 		c.mixed = c.isMixed(words.Covered)
 	case c.subjects.Described() >= half:
 		c.terms = []naming.Candidate{{Text: mixedPictures}}
 	default:
 		c.terms = []naming.Candidate{{Text: c.colours()}}
 	}
+}
+
+// explained adds a known thing to a label that has none, if it is true of most of
+// the group: "polar" is no use to a stranger without "bear".
+func (c *child) explained(terms []naming.Candidate) []naming.Candidate {
+	isThing := func(term naming.Candidate) bool { return things()[term.Key] != nil }
+	if slices.ContainsFunc(terms, isThing) {
+		return terms
+	}
+	for _, w := range c.words {
+		if isThing(w) && w.Share >= most && fits(terms, w) {
+			return append(terms, w)
+		}
+	}
+	return terms
 }
 
 func (c *child) isMixed(covered float64) bool {

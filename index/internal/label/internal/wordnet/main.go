@@ -141,9 +141,14 @@ func (w *wordNet) broadWord(noun string) string {
 			return ""
 		}
 	}
-	for _, a := range anchors {
-		if w.isUnder(senses[0], w.senses[a.noun][a.sense-1]) {
-			return a.broad
+	if !kindred[first.file] {
+		senses = senses[:1]
+	}
+	for _, offset := range senses {
+		for _, a := range anchors {
+			if w.isUnder(offset, w.senses[a.noun][a.sense-1]) {
+				return a.broad
+			}
 		}
 	}
 	return ""

@@ -1,0 +1,30 @@
+package model
+
+import (
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+func TestAGroupGetsTheWordThatFitsItsPicturesTogether(t *testing.T) {
+	// Each word has an axis, and the controls share the last.
+	const dims = 5
+	tagger := &tagger{words: []string{"market", "basket", "awning", "glacier"}}
+	count := len(tagger.words) + len(controls)
+	tagger.rows = make([]float32, count*dims)
+	tagger.vectors.Reset(count, dims, nil)
+	for i := range count {
+		tagger.rows[i*dims+min(i, dims-1)] = 1
+		tagger.vectors.Set(i, tagger.rows[i*dims:])
+	}
+	var sights []Sight
+	for _, vector := range [][]float32{{3, 4, 0, 0, 0}, {3, 0, 4, 0, 0}, {3, 0, 0, 4, 0}, {0, 0, 0, 0, 1}} {
+		sights = append(sights, Sight{Vector: normalised(vector), Bar: 0.5})
+	}
+	if diff := cmp.Diff([]GroupTag{{"market", []int{0, 1, 2}}}, tagger.tagGroup(sights, dims)); diff != "" {
+		t.Error(diff)
+	}
+	if tags := tagger.tagGroup(sights[3:], dims); tags != nil {
+		t.Errorf("a picture of nothing got %v", tags)
+	}
+}
