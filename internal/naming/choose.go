@@ -20,6 +20,8 @@ const (
 	// minDetail of it.
 	minGain   = 0.1
 	minDetail = 0.3
+	// A term that has all the rows of the others must add minWidening.
+	minWidening = 0.2
 	// sameRows is the overlap at which two terms say one thing twice.
 	sameRows = 0.85
 )
@@ -75,12 +77,15 @@ func (s *search) extend(set []Candidate, from int, covered rowSet, score float64
 	}
 }
 
-// eachEarnsItsPlace keeps out a term that describes a few of the rows that the others cover.
+// eachEarnsItsPlace keeps out a term that describes a few of the rows that the others
+// cover, and one that only widens them a little, as "vehicles" does a group of trams.
 func (s *search) eachEarnsItsPlace(set []Candidate) bool {
 	all := s.group.Covered(set)
 	for i, term := range set {
-		others := slices.Concat(set[:i], set[i+1:])
-		if term.Share < minDetail && all-s.group.Covered(others) < minGain {
+		gain := all - s.group.Covered(slices.Concat(set[:i], set[i+1:]))
+		tooFew := term.Share < minDetail && gain < minGain
+		onlyWidens := len(set) > 1 && term.Share == all && gain < minWidening
+		if tooFew || onlyWidens {
 			return false
 		}
 	}

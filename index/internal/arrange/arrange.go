@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/espalier/espalier/balance"
+	"github.com/espalier/espalier/features/model"
 	"github.com/espalier/espalier/index/internal/disk"
 	"github.com/espalier/espalier/index/internal/generation"
 	"github.com/espalier/espalier/index/internal/gist"
@@ -39,9 +40,11 @@ type Job struct {
 	// and little but the Ledger is used.
 	Old              *generation.Generation
 	Salvage, Rebuild bool
-	Threads          int
-	Memory           int64
-	Progress         func(stage string, done, total int64)
+	// Model, if set, names groups from their pictures together.
+	Model    *model.Model
+	Threads  int
+	Memory   int64
+	Progress func(stage string, done, total int64)
 }
 
 // Changes counts pictures.

@@ -16,6 +16,9 @@ func (a *arranger) label(ctx context.Context) error {
 		Threads:    a.Threads,
 		Progress:   func(done, total int64) { a.Progress("Labelling", done, total) },
 	}
+	if a.Model != nil {
+		job.TagGroup = a.Model.TagGroup
+	}
 	if !a.refit {
 		job.Old = a.oldLabels()
 		job.OldSuggestions = a.meta.Suggestions

@@ -73,6 +73,7 @@ type builder struct {
 	shelf     *segment.Shelf
 	stock     stock
 	extractor *extract.Extractor
+	model     *model.Model // or nil
 	report    Report
 	// ledger is the old generation's, and absent the next one's list of that name.
 	ledger *generation.Ledger
@@ -164,6 +165,7 @@ func (b *builder) run(ctx context.Context) error {
 		return err
 	}
 	defer closeTools()
+	b.model = tools.Model
 	tools.Threads, tools.Memory = b.Threads, b.Memory
 	if err := b.takeStock(current); err != nil {
 		return err
@@ -300,7 +302,7 @@ func (b *builder) commit(ctx context.Context, live []segment.Ref) (err error) {
 	b.report.Changes, err = arrange.Run(ctx, arrange.Job{
 		Dir: b.Dir, Manifest: b.next, Shelf: b.shelf, Live: live, Absent: b.absent,
 		Old: b.old, Ledger: b.ledger, Salvage: b.salvage, Rebuild: b.Rebuild,
-		Threads: b.Threads, Memory: b.Memory, Progress: b.lease.progress,
+		Model: b.model, Threads: b.Threads, Memory: b.Memory, Progress: b.lease.progress,
 	})
 	if err == nil {
 		err = b.next.Write(manifest.GenerationDir(b.Dir, b.next.Generation))

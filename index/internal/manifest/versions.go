@@ -24,7 +24,7 @@ func Current() Versions {
 
 		Stacks: 0,
 
-		Labels: 0,
+		Labels: 1,
 	}
 }
 
