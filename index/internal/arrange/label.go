@@ -19,7 +19,7 @@ func (a *arranger) label(ctx context.Context) error {
 	if a.Model != nil {
 		job.TagGroup = a.Model.TagGroup
 	}
-	if !a.refit {
+	if a.keepsLabels() {
 		job.Old = a.oldLabels()
 		job.OldSuggestions = a.meta.Suggestions
 	}
