@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -125,4 +126,32 @@ func TestARebuildSaysWhenAReaderKeepsWhatHasLeft(t *testing.T) {
 	fixture.Must(t, reader.Close())
 	b.build(BuildOptions{})
 	same(t, b.holding([]byte("xyzzy")), nil)
+}
+
+// No one of these builds changes enough of the group to make its label stale.
+func TestALabelKeepsNoWordThatItsPicturesLoseLittleByLittle(t *testing.T) {
+	b := newBed(t)
+	var captions []string
+	for i := range 240 {
+		b.write(map[string]string{fmt.Sprint(i, ".jpg"): fmt.Sprint("#", i)})
+		if i%4 == 0 && i < 4*24 { // of one tint, and so of one group
+			captions = append(captions, fmt.Sprint(i, ".txt"))
+			b.write(map[string]string{fmt.Sprint(i, ".txt"): "xyzzy"})
+		}
+	}
+	b.build(BuildOptions{LeafSize: 80, Fanout: 4, TextWeight: new(0.0)}, "")
+	root, err := b.open().Node(t.Context(), "root", Query{})
+	fixture.Must(t, err)
+	if !strings.Contains(fmt.Sprint(root.Children), "xyzzy") {
+		t.Fatalf("there is nothing to erase from %v", root.Children)
+	}
+	for some := range slices.Chunk(captions, 3) {
+		for _, name := range some {
+			fixture.Must(t, os.Remove(b.at(name)))
+		}
+		b.build(BuildOptions{})
+	}
+	if shown := b.shown(); strings.Contains(shown, "xyzzy") {
+		t.Errorf("it still shows %s", shown)
+	}
 }

@@ -29,7 +29,7 @@ func (a *arranger) label(ctx context.Context) error {
 	return err
 }
 
-// staleAfter is how small a part of a node may change before its label is stale: a twentieth.
+// staleAfter is how small a part of a node may be new before its label is stale: a twentieth.
 const staleAfter = 20
 
 // oldLabels returns a function that gives a node's old label, and whether it still fits.
@@ -39,13 +39,7 @@ func (a *arranger) oldLabels() func(node int) (string, bool) {
 	for i, n := range olds {
 		oldByID[n.ID] = i
 	}
-	editedBefore := make([]int, len(a.tree.Order)+1)
-	for position := range a.tree.Order {
-		editedBefore[position+1] = editedBefore[position]
-		if it := &a.items[a.at(position)]; it.newText && !it.newLook {
-			editedBefore[position+1]++
-		}
-	}
+	lostBefore := a.countLostText()
 	return func(node int) (string, bool) {
 		n := a.tree.Nodes[node]
 		was, known := oldByID[n.ID]
@@ -54,7 +48,26 @@ func (a *arranger) oldLabels() func(node int) (string, bool) {
 		}
 		step := n.Built/staleAfter + 1
 		samePictures := n.Built == olds[was].Built && n.Changed/step == olds[was].Changed/step
-		sameText := editedBefore[n.End]-editedBefore[n.Start] < int(step)
+		// However little has left, the label may be the last place that shows its words.
+		sameText := lostBefore[olds[was].End] == lostBefore[olds[was].Start]
 		return string(a.Old.Labels.At(was)), samePictures && sameText
 	}
+}
+
+// countLostText returns, for each old position, how many pictures before it have
+// left or have other text now.
+func (a *arranger) countLostText() []int32 {
+	before := make([]int32, a.Old.Len()+1)
+	for _, position := range a.gone {
+		before[position+1] = 1
+	}
+	for i := range a.items {
+		if it := &a.items[i]; it.newText && it.was >= 0 {
+			before[it.was+1] = 1
+		}
+	}
+	for position := range a.Old.Len() {
+		before[position+1] += before[position]
+	}
+	return before
 }
