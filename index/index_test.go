@@ -133,7 +133,7 @@ func TestTheFirstFormatStillOpens(t *testing.T) {
 	// And it can be pointed at its pictures, and updated, with the same ids.
 	before := b.ids()
 	fixture.Must(t, os.CopyFS(b.dir, os.DirFS("testdata/pictures")))
-	same(t, b.build(BuildOptions{KB: "testdata/format1/kb"}, "").Decoded, 0)
+	same(t, b.build(BuildOptions{KB: "testdata/format1/kb"}, "").Decoded, 4)
 	same(t, b.ids(), before)
 }
 

@@ -30,7 +30,7 @@ func (b *builder) usable(r run) bool {
 	for _, ref := range b.stock.at(r) {
 		s, row := b.shelf.At(ref)
 		state := s.Keys.At(row).State
-		sameRecipe := s.Recipe.Pixels == recipe.Pixels && s.Recipe.Words == recipe.Words
+		sameRecipe := s.Recipe.Pixels == recipe.Pixels && s.Recipe.Decoding == recipe.Decoding && s.Recipe.Words == recipe.Words
 		leftOut := state == segment.Waiting || state == segment.Skipped
 		otherPrograms := s.Recipe.Programs != recipe.Programs && recipe.Programs != ""
 		if !sameRecipe || state == segment.Unread || leftOut && otherPrograms {

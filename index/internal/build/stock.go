@@ -84,14 +84,13 @@ func (s *stock) intact(ref segment.Ref) bool {
 	}) == nil
 }
 
-// pictures returns copies of some rows, or nil unless all are pictures made to
-// the given recipe.
-func (s *stock) pictures(refs []segment.Ref, pixels segment.Pixels) (rows []segment.Row) {
+// pictures returns copies of some rows, or nil unless all are pictures whose recipe will serve.
+func (s *stock) pictures(refs []segment.Ref, serves func(segment.Recipe) bool) (rows []segment.Row) {
 	err := blockfile.Guard(func() error {
 		for _, ref := range refs {
 			opened, at := s.shelf.At(ref)
 			row := opened.Row(at)
-			if opened.Recipe.Pixels != pixels || row.Key.State != segment.Picture || row.Record.Damaged {
+			if !serves(opened.Recipe) || row.Key.State != segment.Picture || row.Record.Damaged {
 				rows = nil
 				break
 			}

@@ -69,16 +69,25 @@ func (s *shelver) finish() error {
 // perPicture is about what a generation adds to a picture's row.
 const perPicture = 800
 
-// extract makes the planned rows on this machine, and returns their segments.
-func (b *builder) extract(ctx context.Context, p *plan) ([]uint32, error) {
-	spare, pixels := b.stock.spare(p.kept), b.next.Recipe.Pixels
-	b.extractor.Earlier = func(content uint64) []segment.Row { return b.stock.pictures(spare[content], pixels) }
+// offerOldRows lets the extractor spare itself what the stock's rows already hold.
+func (b *builder) offerOldRows(p *plan) {
+	spare := b.stock.spare(p.kept)
+	samePixels := func(r segment.Recipe) bool { return r.Pixels == b.next.Recipe.Pixels }
+	sameDecoding := func(r segment.Recipe) bool { return samePixels(r) && r.Decoding == b.next.Recipe.Decoding }
+	b.extractor.Earlier = func(content uint64) []segment.Row { return b.stock.pictures(spare[content], sameDecoding) }
+	b.extractor.Embedded = func(content uint64) []segment.Row { return b.stock.pictures(spare[content], samePixels) }
 	b.extractor.Unchanged = func(f *source.File) []segment.Row {
-		if rows := b.stock.pictures(b.stock.at(p.before[f.Key()]), pixels); rows != nil && rows[0].Key.Stamp == f.Stamp {
+		rows := b.stock.pictures(b.stock.at(p.before[f.Key()]), sameDecoding)
+		if rows != nil && rows[0].Key.Stamp == f.Stamp {
 			return rows
 		}
 		return nil
 	}
+}
+
+// extract makes the planned rows on this machine, and returns their segments.
+func (b *builder) extract(ctx context.Context, p *plan) ([]uint32, error) {
+	b.offerOldRows(p)
 	reader := source.NewReader(b.next.SourceList(), b.next.Settings.Reading, nil)
 	reader.Exclusions = b.exclusions // the same, but they note what they match for the warnings
 	defer reader.Close()

@@ -41,6 +41,9 @@ type Extractor struct {
 	// has not changed, which then needs no reading.
 	Earlier   func(content uint64) []segment.Row
 	Unchanged func(f *source.File) []segment.Row
+	// Embedded, if set, is like Earlier, but for rows of any version of decoding.
+	// They spare the model each picture that comes out as it did then.
+	Embedded func(content uint64) []segment.Row
 	// Decoded counts the pictures that were decoded.
 	Decoded atomic.Int64
 
@@ -58,6 +61,7 @@ func New(s *manifest.Settings, ownVectors bool, t Tools) (*Extractor, error) {
 	t.Memory = min(cmp.Or(t.Memory, 2<<30), 2<<30)
 	x := &Extractor{tools: t, batch: 1, maxHeld: t.Memory / 8}
 	x.Recipe.Pixels = segment.Pixels{ThumbSize: s.ThumbSize, MaxFrames: s.MaxFrames, OwnVectors: ownVectors}
+	x.Recipe.Decoding = manifest.Current().Decoding
 	x.Recipe.Words = segment.Words{PathText: s.PathText, Version: manifest.Current().Text}
 	decoding := features.Options{ThumbSize: s.ThumbSize, MaxFrames: s.MaxFrames, Memory: t.Memory / 2}
 	if t.KB != nil {

@@ -79,12 +79,36 @@ func (x *Extractor) decode(ctx context.Context, j *job) {
 		x.Decoded.Add(1)
 		return nil
 	})
+	x.reuseVectors(j, content)
 	if err != nil {
 		row := failed(err, err.Error())
 		row.Key.Content = content
 		j.rows = append(j.rows, row)
 	} else if j.rows == nil {
 		j.rows = append(j.rows, leftOut(segment.Marker, ""))
+	}
+}
+
+// reuseVectors gives each picture whose thumbnail is as it was the model's earlier
+// vector and tags. A model is many times slower than a decoder.
+func (x *Extractor) reuseVectors(j *job, content uint64) {
+	if x.Embedded == nil || len(j.pictures) == 0 || j.pictures[0].Large == nil {
+		return
+	}
+	byThumb := map[string]segment.Row{}
+	for _, row := range x.Embedded(content) {
+		byThumb[string(row.Thumb)] = row
+	}
+	for i := range j.pictures {
+		earlier, found := byThumb[string(j.pictures[i].Thumb)]
+		if !found {
+			continue
+		}
+		row := &j.rows[i]
+		row.Look = earlier.Look
+		row.Record.MachineTags = earlier.Record.MachineTags
+		row.Record.Bar = earlier.Record.Bar
+		j.pictures[i].Large = nil // so that embed passes over it
 	}
 }
 

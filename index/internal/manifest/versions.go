@@ -4,6 +4,8 @@ package manifest
 // apart from the Format: older data still opens and answers, and the next build
 // makes just that kind again, with the same ids and the same tree.
 type Versions struct {
+	// Decoding covers what is read from a picture's own bytes: pixels and metadata.
+	Decoding int `json:"decoding"`
 	// Text covers what is read from tables, sidecars and pages, and its terms.
 	Text int `json:"text"`
 	// Search covers the full-text index and the values of filters.
@@ -18,6 +20,8 @@ type Versions struct {
 // that would give another result from the same files.
 func Current() Versions {
 	return Versions{
+		Decoding: 1,
+
 		Text: 1,
 
 		Search: 0,
@@ -35,6 +39,7 @@ func (v Versions) Outdated() []string {
 		name     string
 		outdated bool
 	}{
+		{"thumbnails and metadata", v.Decoding != current.Decoding},
 		{"text", v.Text != current.Text},
 		{"search index", v.Search != current.Search},
 		{"copies", v.Stacks != current.Stacks},

@@ -24,9 +24,12 @@ const (
 
 // A Recipe is all that rows depend on beside their files.
 type Recipe struct {
-	// Rows with the same Pixels need no decoding again.
+	// Rows with the same Pixels and Decoding need no decoding again.
 	Pixels Pixels `json:"pixels"`
-	Words  Words  `json:"words"`
+	// Decoding is the version of the code that reads pixels and metadata. It is
+	// apart from Pixels, because rows of any versions can stand in one tree.
+	Decoding int   `json:"decoding,omitempty"`
+	Words    Words `json:"words"`
 	// Programs lists the outside decoders that were at hand.
 	Programs string `json:"programs"`
 }
