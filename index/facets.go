@@ -42,8 +42,8 @@ func (v *view) countFacets(ctx context.Context, q Query, perField int) (Facets, 
 			}
 			fields[number] = v.tally(hits, list, number)[number]
 		}
-		if len(fields[number]) > 0 {
-			result.Fields = append(result.Fields, v.commonest(number, fields[number], perField))
+		if facet := v.commonest(number, &fields[number], perField); len(facet.Values) > 0 {
+			result.Fields = append(result.Fields, facet)
 		}
 	}
 	q.From, q.To = "", ""
@@ -54,47 +54,96 @@ func (v *view) countFacets(ctx context.Context, q Query, perField int) (Facets, 
 }
 
 // A tally counts a value, and remembers one picture that has it.
-type tally struct{ count, example int32 }
+type tally struct {
+	value          generation.Facet
+	count, example int32
+}
 
-// maxValues bounds the different values counted in one field, such as one of ids.
-const maxValues = 50_000
+// maxMapped is how many values of a field are counted in a map. A field with more, such as
+// one of ids, has the others listed and sorted, which takes a fraction of the memory.
+const maxMapped = 50_000
+
+// A valueCounter counts the values of one field exactly.
+type valueCounter struct {
+	mapped map[generation.Facet]*tally
+	listed []tally
+}
+
+func (c *valueCounter) add(value generation.Facet, position int) {
+	if t := c.mapped[value]; t != nil {
+		t.count++
+		return
+	}
+	if len(c.mapped) == maxMapped {
+		c.listed = append(c.listed, tally{value, 1, int32(position)})
+		return
+	}
+	if c.mapped == nil {
+		c.mapped = map[generation.Facet]*tally{}
+	}
+	c.mapped[value] = &tally{value, 1, int32(position)}
+}
+
+// ranked returns every value's tally, the commonest first. It uses up the counter.
+func (c *valueCounter) ranked() []tally {
+	slices.SortFunc(c.listed, func(a, b tally) int {
+		return cmp.Or(cmp.Compare(a.value, b.value), cmp.Compare(a.example, b.example))
+	})
+	all := c.listed[:0]
+	for _, t := range c.listed {
+		if last := len(all) - 1; last >= 0 && all[last].value == t.value {
+			all[last].count++
+		} else {
+			all = append(all, t)
+		}
+	}
+	for _, t := range c.mapped {
+		all = append(all, *t)
+	}
+	slices.SortFunc(all, func(a, b tally) int { return cmp.Or(cmp.Compare(b.count, a.count), cmp.Compare(a.value, b.value)) })
+	return all
+}
 
 // tally counts the values of each field, or of only one.
-func (v *view) tally(hits *hitSet, list listing, only int) []map[generation.Facet]*tally {
-	fields := make([]map[generation.Facet]*tally, len(v.Meta.Fields))
+func (v *view) tally(hits *hitSet, list listing, only int) []valueCounter {
+	fields := make([]valueCounter, len(v.Meta.Fields))
 	for at := range list.len() {
 		position := hits.at(list.at(at))
 		for _, facet := range v.facets(position) {
-			values := fields[facet.Field()]
-			if t := values[facet]; t != nil {
-				t.count++
-			} else if len(values) < maxValues && (only < 0 || only == facet.Field()) {
-				if values == nil {
-					values = map[generation.Facet]*tally{}
-					fields[facet.Field()] = values
-				}
-				values[facet] = &tally{1, int32(position)}
+			if only < 0 || only == facet.Field() {
+				fields[facet.Field()].add(facet, position)
 			}
 		}
 	}
 	return fields
 }
 
-func (v *view) commonest(field int, values map[generation.Facet]*tally, limit int) Facet {
-	ranked := slices.SortedFunc(maps.Keys(values), func(a, b generation.Facet) int {
-		return cmp.Or(cmp.Compare(values[b].count, values[a].count), cmp.Compare(a, b))
-	})
-	result := Facet{Field: v.Meta.Fields[field], More: len(ranked) > limit}
-	for _, facet := range ranked[:min(len(ranked), limit)] {
-		for _, value := range generation.FacetValues(v.record(int(values[facet].example))) {
-			if value.Name == result.Field && generation.FacetOf(field, value.Value) == facet {
-				result.Values = append(result.Values, Count{value.Value, int(values[facet].count)})
-				break
-			}
+// maxOffered is the length in bytes of the longest value that is offered as a filter. A longer
+// one is prose, though a Condition can still name it.
+const maxOffered = 300
+
+func (v *view) commonest(field int, values *valueCounter, limit int) Facet {
+	ranked := values.ranked()
+	result := Facet{Field: v.Meta.Fields[field]}
+	for _, t := range ranked[:min(len(ranked), limit)] {
+		if text := v.textOf(t); text != "" && len(text) <= maxOffered {
+			result.Values = append(result.Values, Count{text, int(t.count)})
 		}
 	}
+	result.More = len(ranked) > len(result.Values)
 	slices.SortStableFunc(result.Values, func(a, b Count) int { return cmp.Or(b.Count-a.Count, cmp.Compare(a.Value, b.Value)) })
 	return result
+}
+
+// textOf finds a value's text in the record of its example.
+func (v *view) textOf(t tally) string {
+	field := t.value.Field()
+	for _, value := range generation.FacetValues(v.record(int(t.example))) {
+		if value.Name == v.Meta.Fields[field] && generation.FacetOf(field, value.Value) == t.value {
+			return value.Value
+		}
+	}
+	return ""
 }
 
 // histogram counts dates in at most about 60 periods of days, months or years.

@@ -34,7 +34,7 @@ var OwnFields = []string{"folder", "tag", "camera", "size", "kind", "format"}
 func FacetValues(r *segment.Record) (values []features.Field) {
 	add := func(field string, list ...string) {
 		for _, value := range list {
-			if value != "" && len(value) <= 300 {
+			if value != "" {
 				values = append(values, features.Field{Name: field, Value: value})
 			}
 		}
