@@ -76,7 +76,7 @@ func TestAnUnclearTableNamesTheCause(t *testing.T) {
 	for table, want := range map[string]string{
 		"path,caption\na.jpg,caf\xe9\n": "line 2 is not UTF-8: name the file's encoding, as in --encoding",
 		"path,date\na.jpg,04/05/2019\n": "--date-order",
-		"a.jpg,a cat\n":                 "--key", "path,caption\na.jpg,\"open\nb.jpg,x\n": "line 2",
+		"a.jpg,a cat\n":                 "--key", "path,caption\na.jpg,\"cut\nshort": "line 2",
 		"path,caption\na.jpg,cats, dogs\n": "line 2 has 3 cells",
 	} {
 		b := newBed(t).write(map[string]string{"a.jpg": "#1", "t.csv": table})

@@ -159,7 +159,7 @@ func (r *Reader) expandArchive(ctx context.Context, local string, f *File, emit 
 			return nil
 		}
 		it := Item{File: f, Member: m.name, Offset: m.offset, Size: m.size, Companions: picture.extra().Companions}
-		meta, warning := readSidecars(picture.Sidecars, func(name string) ([]byte, error) {
+		sidecarRow, warning := r.readSidecars(picture.Sidecars, func(name string) ([]byte, error) {
 			if sidecars[name] == nil {
 				return nil, errors.New("it is damaged or too large")
 			}
@@ -168,7 +168,8 @@ func (r *Reader) expandArchive(ctx context.Context, local string, f *File, emit 
 		if f.Extra != nil && f.Members[m.name] != nil {
 			it.Row = *f.Members[m.name]
 		}
-		it.Row.Meta, it.Warning = it.Row.Meta.Over(meta), warning
+		it.Row = it.Row.over(sidecarRow)
+		it.Warning = warning
 		var err error
 		if picture.Form != Plain {
 			it.Skip = "an archive inside an archive is not opened: unpack the outer one"

@@ -6,6 +6,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/espalier/espalier/features"
 	"github.com/espalier/espalier/internal/blockfile"
 )
 
@@ -38,41 +39,58 @@ func (j *joiner) claim(to target, t *table, row int, stamp uint64) {
 
 // WithRows returns a copy of a listed file that has what the tables say of it.
 func (l *Listing) WithRows(f File) *File {
-	var apply func(number int32)
-	apply = func(number int32) {
-		if number > 0 {
-			c := l.claims[number-1]
-			apply(c.before)
-			f.give(c.member, c.table.row(c.table.rows[c.row]))
-		}
+	if f.claim == 0 {
+		return &f
 	}
-	apply(f.claim)
-	return &f
-}
-
-// give merges a row into what is said of a picture. A later row has the last
-// word, but tags and captions add up.
-func (f *File) give(member string, row *Row) {
-	old := f.extra().Row
-	if member != "" {
+	byMember := map[string][]Row{}
+	for number := f.claim; number > 0; number = l.claims[number-1].before {
+		c := l.claims[number-1]
+		byMember[c.member] = append(byMember[c.member], c.table.row(c.table.rows[c.row]))
+	}
+	extra := *f.extra()
+	f.Extra = &extra
+	for member, rows := range byMember {
+		slices.Reverse(rows)
+		row := addUp(rows)
+		if member == "" {
+			f.Row = &row
+			continue
+		}
 		if f.Members == nil {
 			f.Members = map[string]*Row{}
 		}
-		old, f.Members[member] = f.Members[member], row
-	} else {
-		f.Row = row
+		f.Members[member] = &row
 	}
-	if old == nil {
-		return
+	return &f
+}
+
+// addUp merges the rows about one picture, in time linear in their number. A later row
+// has the last word, but tags and captions add up.
+func addUp(rows []Row) (sum Row) {
+	if len(rows) == 1 {
+		return rows[0]
 	}
-	if row.Vector == nil && row.VectorFile == "" {
-		row.Vector, row.VectorFile, row.VectorRow = old.Vector, old.VectorFile, old.VectorRow
+	var captions, tags []string
+	for _, row := range rows {
+		captions = append(captions, row.Meta.Caption)
+		tags = append(tags, row.Meta.Tags...)
 	}
-	if row.Meta.Caption != "" && !strings.Contains(old.Meta.Caption, row.Meta.Caption) {
-		row.Meta.Caption = clip(old.Meta.Caption + "\n" + row.Meta.Caption)
-	} else {
-		row.Meta.Caption = old.Meta.Caption
+	var fields []features.Field
+	said := map[string]bool{}
+	for _, row := range slices.Backward(rows) {
+		for _, field := range row.Meta.Fields {
+			if !said[strings.ToLower(field.Name)] {
+				fields = append(fields, field)
+			}
+		}
+		for _, field := range row.Meta.Fields {
+			said[strings.ToLower(field.Name)] = true
+		}
+		row.Meta.Fields = nil
+		sum = sum.over(row)
 	}
-	row.Meta.Tags = splitTags(strings.Join(slices.Concat(old.Meta.Tags, row.Meta.Tags), several) + several)
-	row.Meta = row.Meta.Over(old.Meta)
+	sum.Meta.Fields = fields
+	sum.Meta.Caption = sum.limit("the caption", strings.Join(distinct(captions), "\n"))
+	sum.setTags(tags)
+	return sum
 }

@@ -6,10 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 	"unicode"
 
-	"github.com/espalier/espalier/features"
 	"github.com/espalier/espalier/internal/date"
 )
 
@@ -67,6 +65,14 @@ type layout struct {
 
 var joinModes = []string{"path", "name", "stem"}
 
+// pathColumn returns the column that the user says names the pictures, if any.
+func (o *Options) pathColumn() string {
+	if slices.Contains(joinModes, o.Key) {
+		return o.Columns["path"]
+	}
+	return cmp.Or(o.Columns["path"], o.Key)
+}
+
 // newLayout reads a header. The error names a column that a flag asks for in vain.
 func newLayout(header []string, o *Options) (l layout, err error) {
 	l.header = make([]string, len(header))
@@ -77,8 +83,8 @@ func newLayout(header []string, o *Options) (l layout, err error) {
 	}
 	for r, usual := range usualNames {
 		asked := o.Columns[usual[0]]
-		if role(r) == rolePath && !slices.Contains(joinModes, o.Key) {
-			asked = cmp.Or(asked, o.Key)
+		if role(r) == rolePath {
+			asked = o.pathColumn()
 		}
 		if asked != "" {
 			usual = []string{bare(asked)}
@@ -96,72 +102,55 @@ func newLayout(header []string, o *Options) (l layout, err error) {
 	return l, err
 }
 
-func (l *layout) cell(cells []string, r role) string {
-	if at := l.roles[r]; at >= 0 && at < len(cells) {
-		return strings.TrimSpace(cells[at])
-	}
-	return ""
-}
+func (l *layout) cell(cells []string, r role) string { return record{cells: cells}.cell(l.roles[r]) }
 
-// maxText bounds a caption or a cell.
-const maxText = 32 << 10
-
-func clip(text string) string {
-	if len(text) > maxText {
-		text = strings.ToValidUTF8(text[:maxText], "")
-	}
-	return strings.ReplaceAll(strings.TrimSpace(text), "\r\n", "\n")
-}
-
-// metadata reads a row. A date that cannot be read is kept as a field.
-func (l *layout) metadata(cells []string, order date.Order) (m features.Metadata) {
+// read returns what a row says. A date that cannot be read is kept as a field.
+func (l *layout) read(cells []string, order date.Order) (row Row) {
 	for i, cell := range cells[:min(len(cells), len(l.header))] {
-		cell = clip(cell)
+		cell = tidy(cell)
 		if cell == "" || i == l.roles[rolePath] || i == l.roles[roleVector] {
 			continue
 		}
 		switch i {
 		case l.roles[roleTitle]:
-			m.Title = strings.ReplaceAll(cell, several, "; ")
+			row.Meta.Title = row.limit("the title", strings.ReplaceAll(cell, several, "; "))
 		case l.roles[roleCaption]:
-			m.Caption = strings.ReplaceAll(cell, several, "\n")
+			row.Meta.Caption = row.limit("the caption", strings.ReplaceAll(cell, several, "\n"))
 		case l.roles[roleTags]:
-			m.Tags = splitTags(cell)
+			row.setTags(splitTags(cell))
 		case l.roles[roleDate]:
-			if days, err := strconv.Atoi(cell); err == nil && len(cell) == 5 { // a spreadsheet's count of days, saved bare
-				cell = time.Date(1899, 12, 30+days, 0, 0, 0, 0, time.UTC).Format(time.DateOnly)
-			}
-			m.Taken, _ = order.Parse(cell)
-			if m.Taken != "" {
+			if row.setDate(cell, order) {
 				break
 			}
 			fallthrough
 		default:
-			for value := range strings.SplitSeq(cell, several) {
-				m.Fields = append(m.Fields, features.Field{Name: cmp.Or(l.header[i], "column "+strconv.Itoa(i+1)), Value: value})
-			}
+			row.addField(cmp.Or(l.header[i], "column "+strconv.Itoa(i+1)), cell)
 		}
 	}
-	return m
+	return row
 }
+
+func tidy(text string) string { return strings.ReplaceAll(strings.TrimSpace(text), "\r\n", "\n") }
+
+// tagSeparators go from the weakest to the strongest.
+var tagSeparators = []string{",", "、", "\n", ";", "|", several}
 
 // splitTags cuts a cell at the strongest separator that it has, so that
 // "Paris, Texas; road" is two tags. A list as Python prints it works too.
 func splitTags(cell string) (tags []string) {
-	quotes, separator := "", ","
+	quotes := ""
 	if strings.HasPrefix(cell, "[") && strings.HasSuffix(cell, "]") {
-		cell, quotes = cell[1:len(cell)-1], `'"`
+		cell = cell[1 : len(cell)-1]
+		quotes = `'"`
 	}
-	for _, s := range []string{"、", "\n", ";", "|", several} {
+	separator := tagSeparators[0]
+	for _, s := range tagSeparators {
 		if strings.Contains(cell, s) {
 			separator = s
 		}
 	}
 	for tag := range strings.SplitSeq(cell, separator) {
-		tag = strings.Trim(strings.TrimSpace(tag), quotes)
-		if tag != "" && len(tags) < 1000 && !slices.Contains(tags, tag) {
-			tags = append(tags, tag)
-		}
+		tags = append(tags, strings.Trim(strings.TrimSpace(tag), quotes))
 	}
 	return tags
 }

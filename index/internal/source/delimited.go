@@ -1,150 +1,100 @@
 package source
 
 import (
-	"encoding/csv"
 	"errors"
 	"fmt"
-	"io"
+	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
-
-	"github.com/xuri/excelize/v2"
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/htmlindex"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
-// maxTableBytes bounds a table of text. Parquet has no limit.
-const maxTableBytes = 4 << 30
+const (
+	separators = ",\t;|"
+	// headerBytes is how much of a text is searched for its header.
+	headerBytes = 1 << 20
+)
 
-// readText decodes a file as its byte-order mark says, or else as the user does.
-func readText(location, encodingName string) (string, error) {
-	decoder := encoding.Nop.NewDecoder()
-	if encodingName != "" {
-		named, err := htmlindex.Get(strings.ReplaceAll(strings.ToLower(encodingName), "latin-1", "latin1"))
-		if err != nil {
-			return "", fmt.Errorf("--encoding %q is not known: try windows-1252, shift_jis or gbk", encodingName)
+// parseDelimited reads CSV, TSV and their like.
+func parseDelimited(text string, o *Options) (*tableFile, error) {
+	t, separator, err := findSeparator(text, o)
+	if err != nil {
+		return nil, err
+	}
+	shape := &rowShape{width: len(t.header), pathColumn: t.roles[rolePath], namesFiles: t.namesFiles()}
+	t.rows = nil
+	s := splitter{text: text, separator: separator}
+	for s.lines < t.headerLine {
+		s.next()
+	}
+	s.shape = shape
+	for s.more() {
+		r := s.next()
+		if s.cutShort > 0 && separator != '\t' {
+			return nil, fmt.Errorf("line %d opens a quote, and the file ends inside it: if it is not cut short, close the quote", s.cutShort)
 		}
-		decoder = named.NewDecoder()
+		if len(r.cells) > len(t.header) && filled(r.cells[len(t.header):]) > 0 {
+			return nil, fmt.Errorf("line %d has %d cells, but the header has %d: put quotes round a cell that holds %q, and double the quotes inside it",
+				r.line, len(r.cells), len(t.header), separator)
+		}
+		if t.isData(r) {
+			t.rows = append(t.rows, r)
+		}
 	}
-	data, err := readAtMost(location, maxTableBytes)
-	if err == nil {
-		data, _, err = transform.Bytes(unicode.BOMOverride(decoder), data)
+	t.emptyNaNs()
+	file := &tableFile{tables: []*table{t}}
+	// The writer may have meant a cell of several lines. In TSV, quotes are mostly text.
+	if s.unclosed > 0 && separator != '\t' {
+		file.warnf("line %d has a quote that is not closed, which is read as text: close it, or double it inside a quoted cell", s.unclosed)
 	}
-	return string(data), err
+	return file, nil
 }
 
-func parseText(text string, isJSON bool, o *Options) (*table, error) {
-	if !strings.Contains(text, "\n") { // old Macintosh line ends
-		text = strings.ReplaceAll(text, "\r", "\n")
-	}
-	number := 0
-	for line := range strings.Lines(text) {
-		number++
-		if !utf8.ValidString(line) || strings.Contains(line, "\x00") {
-			return nil, fmt.Errorf("line %d is not UTF-8: name the file's encoding, as in --encoding windows-1252", number)
-		}
-	}
-	if isJSON {
-		return parseJSON(text, o)
-	}
-	// The separator is the one that gives the best header.
-	var best *table
-	var separator rune
+// findSeparator returns the separator that gives the widest header, and the first rows of the table.
+func findSeparator(text string, o *Options) (best *table, separator byte, err error) {
 	problem := errNoPathColumn
-	for _, candidate := range ",\t;|" {
-		rows, _ := parseDelimited(text[:min(len(text), 1<<20)], candidate, true, 2*headerReach)
-		t, err := findHeader(rows, o)
-		if err != nil && (len(rows) > 0 && len(rows[len(rows)-1].cells) > 1 || errors.Is(problem, errNoPathColumn)) {
-			problem = err
+	for _, candidate := range []byte(separators) {
+		s := splitter{text: text[:min(len(text), headerBytes)], separator: candidate}
+		var rows []record
+		for s.more() && len(rows) < 2*headerReach {
+			if r := s.next(); filled(r.cells) > 0 {
+				rows = append(rows, r)
+			}
 		}
-		if err == nil && (best == nil || len(t.header) > len(best.header)) {
-			best, separator = t, candidate
+		splitsRows := len(rows) > 0 && len(rows[len(rows)-1].cells) > 1
+		t, err := findHeader(rows, o)
+		switch {
+		case err != nil && (splitsRows || errors.Is(problem, errNoPathColumn)):
+			problem = err
+		case err == nil && (best == nil || len(t.header) > len(best.header)):
+			best = t
+			separator = candidate
 		}
 	}
 	if best == nil {
-		return nil, problem
+		return nil, 0, problem
 	}
-	rows, err := parseDelimited(text, separator, false, -1)
-	if errors.Is(err, csv.ErrBareQuote) { // as in 12" record
-		rows, err = parseDelimited(text, separator, true, -1)
-	} else if err != nil && separator == '\t' { // most TSV is not quoted at all
-		rows, err = nil, nil
-		for i, line := range strings.Split(text, "\n") {
-			rows = append(rows, record{line: i + 1, cells: strings.Split(line, "\t")})
-		}
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%w: close the quote, or double it", err)
-	}
-	t, err := findHeader(rows, o)
-	for i := 0; err == nil && i < len(t.rows); i++ {
-		if cells := t.rows[i].cells; len(cells) > len(t.header) && filled(cells[len(t.header):]) > 0 {
-			err = fmt.Errorf("line %d has %d cells, but the header has %d: put quotes round a cell that holds %q",
-				t.rows[i].line, len(cells), len(t.header), separator)
-		}
-	}
-	return t, err
+	return best, separator, nil
 }
 
-func parseDelimited(text string, separator rune, lazy bool, limit int) (rows []record, err error) {
-	r := csv.NewReader(strings.NewReader(text))
-	r.Comma = separator
-	r.FieldsPerRecord = -1
-	r.LazyQuotes = lazy
-	r.TrimLeadingSpace = separator != '\t'
-	for len(rows) != limit {
-		cells, err := r.Read()
-		if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return nil, err
+// emptyNaNs empties the cells in which Python wrote a missing number. Among words, "nan" is a word.
+func (t *table) emptyNaNs() {
+	for column := range t.header {
+		isNaN := func(r record) bool { return r.cell(column) == "nan" || r.cell(column) == "NaN" }
+		isWord := func(r record) bool {
+			cell := r.cell(column)
+			_, err := strconv.ParseFloat(cell, 64)
+			return cell != "" && err != nil
 		}
-		if line, _ := r.FieldPos(0); filled(cells) > 0 {
-			rows = append(rows, record{line: line, cells: cells})
-		}
-	}
-	return rows, nil
-}
-
-// readWorkbook reads the first sheet that names pictures.
-func readWorkbook(location string, o *Options) (*table, error) {
-	book, err := excelize.OpenFile(location, excelize.Options{UnzipSizeLimit: maxTableBytes})
-	if err != nil {
-		return nil, fmt.Errorf("it is not an .xlsx workbook: %w", err)
-	}
-	defer book.Close()
-	properties, _ := book.GetWorkbookProps()
-	problem := errNoPathColumn
-	for _, sheet := range book.GetSheetList() {
-		shown, errShown := book.GetRows(sheet)
-		raw, errRaw := book.GetRows(sheet, excelize.Options{RawCellValue: true})
-		if err := errors.Join(errShown, errRaw); err != nil {
-			return nil, err
-		}
-		rows := make([]record, len(shown))
-		for i, cells := range shown {
-			rows[i] = record{line: i + 1, cells: cells}
-		}
-		t, err := findHeader(rows, o)
-		problem = err
-		if err != nil {
+		if column == t.roles[rolePath] || !slices.ContainsFunc(t.rows, isNaN) || slices.ContainsFunc(t.rows, isWord) {
 			continue
 		}
-		// A date cell is a count of days; how it is shown would be ambiguous.
-		for _, row := range t.rows {
-			if at := t.roles[roleDate]; at >= 0 && at < len(row.cells) && row.line <= len(raw) && at < len(raw[row.line-1]) &&
-				strings.ContainsAny(row.cells[at], "/-. ") {
-				days, err := strconv.ParseFloat(raw[row.line-1][at], 64)
-				if when, invalid := excelize.ExcelDateToTime(days, properties.Date1904 != nil && *properties.Date1904); err == nil &&
-					invalid == nil && raw[row.line-1][at] != row.cells[at] {
-					row.cells[at] = strings.TrimSuffix(when.Format("2006-01-02T15:04:05"), "T00:00:00")
-				}
+		for _, r := range t.rows {
+			if isNaN(r) {
+				r.cells[column] = ""
 			}
 		}
-		return t, nil
 	}
-	return nil, problem
 }
+
+// namesFile reports a cell that holds the name of a picture.
+func namesFile(cell string) bool { return isMedia(strings.TrimSpace(cell)) }

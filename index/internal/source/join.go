@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -21,41 +20,29 @@ type target struct {
 	member string
 }
 
-// ambiguous stands for a name that several pictures have.
-const ambiguous = -1
+// A match is the number of a row's target or, below zero, why the row has none.
+type match int32
 
-// A directory finds targets by one form of their names. It holds only hashes.
-type directory map[uint64]int32
+const (
+	missing   match = -1 - iota
+	ambiguous       // several pictures fit
+	outbid          // the only picture that fits is another row's
+	unnamed
+)
 
-func (d directory) add(key uint64, target int) {
-	if _, taken := d[key]; taken {
-		target = ambiguous
-	}
-	d[key] = int32(target)
-}
+func (m match) found() bool { return m >= 0 }
 
 type joiner struct {
 	*Scanner
-	targets []target
-	// The forms of a name, from the strictest. Each is indexed when first needed.
-	directories [len(nameForms)]directory
-}
-
-// nameForms reduce a path: to itself, to any spelling of it, to its last two
-// names, to its name and to its stem.
-var nameForms = [...]func(location string) string{
-	func(location string) string { return location },
-	plainName,
-	func(location string) string {
-		return plainName(path.Join(path.Base(path.Dir(location)), path.Base(location)))
-	},
-	func(location string) string { return plainName(path.Base(location)) },
-	func(location string) string {
-		if name := path.Base(location); !isMedia(name) {
-			return plainName(name)
-		}
-		return plainName(stemOf(path.Base(location)))
-	},
+	sourceByID map[uint32]Source
+	targets    []target
+	// directories are indexed when first needed.
+	directories map[form]*directory
+	// folderRoots holds the folders that are sources.
+	folderRoots map[string]bool
+	// sourceParents holds the folders that have a source in them, as splitPath spells them.
+	sourceParents map[string]bool
+	isFolder      map[string]bool // what the disk has said so far
 }
 
 func (s *Scanner) source(id uint32) Source {
@@ -68,39 +55,73 @@ func (s *Scanner) join(ctx context.Context) error {
 	if len(s.tables) == 0 {
 		return nil
 	}
-	j := &joiner{Scanner: s}
-	for i := range s.Files {
-		f := &s.Files[i]
-		if f.Form == Plain {
-			j.targets = append(j.targets, target{int32(i), ""})
-		} else if f.Form <= TarGzip && !IsRemote(s.source(f.Source).Root) {
-			members, _, _ := listArchive(ctx, s.source(f.Source).Locate(f.Path), f.Form) // Expand reports a broken one
-			for _, m := range members {
-				if isMedia(m.name) {
-					j.targets = append(j.targets, target{int32(i), m.name})
-				}
-			}
-		}
-	}
-	for _, t := range s.tables {
-		if err := j.joinTable(ctx, t); err != nil {
+	j := newJoiner(ctx, s)
+	// Every table adds its files before any row is matched by less than its path, so
+	// that the order of the tables does not matter.
+	matches := make([][]match, len(s.tables))
+	for i, t := range s.tables {
+		var err error
+		if t.order, err = t.dateOrder(&s.Options); err != nil {
 			return err
 		}
+		matches[i] = j.byPath(ctx, t)
 	}
+	var tallies []*joinTally
+	for i, t := range s.tables {
+		j.bySpelling(t, matches[i])
+		j.byGuess(ctx, t, matches[i])
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		isNextSheet := i > 0 && t.src == s.tables[i-1].src
+		if !isNextSheet {
+			tallies = append(tallies, &joinTally{src: t.src})
+		}
+		j.claimRows(t, matches[i], tallies[len(tallies)-1])
+	}
+	j.report(tallies)
 	return nil
 }
 
-// directory indexes a form of the targets' names when it is first needed.
-func (j *joiner) directory(form int) directory {
-	if j.directories[form] == nil {
-		keys := make([]uint64, len(j.targets))
-		inParallel(len(keys), func(i int) { keys[i] = j.key(form, i) })
-		j.directories[form] = make(directory, len(keys))
-		for i, key := range keys {
-			j.directories[form].add(key, i)
+func newJoiner(ctx context.Context, s *Scanner) *joiner {
+	j := &joiner{
+		Scanner: s, sourceByID: map[uint32]Source{}, directories: map[form]*directory{},
+		folderRoots: map[string]bool{}, sourceParents: map[string]bool{}, isFolder: map[string]bool{},
+	}
+	for _, src := range s.sources {
+		j.sourceByID[src.ID] = src
+		j.sourceParents[strings.Join(splitPath(filepath.ToSlash(filepath.Dir(src.Location))), "/")] = true
+		if src.Root == src.Location {
+			j.folderRoots[src.Root] = true
 		}
 	}
-	return j.directories[form]
+	for i := range s.Files {
+		for _, member := range j.picturesIn(ctx, &s.Files[i]) {
+			j.targets = append(j.targets, target{int32(i), member})
+		}
+	}
+	return j
+}
+
+// picturesIn returns the members of a container, or "" for a file that is a picture
+// itself. Expand reports a container that is broken.
+func (j *joiner) picturesIn(ctx context.Context, f *File) (names []string) {
+	src := j.sourceByID[f.Source]
+	switch {
+	case f.Form == Plain:
+		return []string{""}
+	case IsRemote(src.Root) || f.Form == WARC:
+		return nil
+	case f.Form == Parquet:
+		return parquetMembers(ctx, src.Locate(f.Path), &j.Options)
+	}
+	members, _, _ := listArchive(ctx, src.Locate(f.Path), f.Form)
+	for _, m := range members {
+		if isMedia(m.name) {
+			names = append(names, m.name)
+		}
+	}
+	return names
 }
 
 func inParallel(n int, job func(i int)) {
@@ -112,99 +133,68 @@ func inParallel(n int, job func(i int)) {
 	})
 }
 
-func (j *joiner) lookup(form int, name string) (int, bool) {
-	found, ok := j.directory(form)[xxh3.HashString(nameForms[form](name))]
-	return int(found), ok
-}
+// joinsByPath is false if the user has said that folders do not count.
+func (o *Options) joinsByPath() bool { return o.Key != "name" && o.Key != "stem" }
 
-func (j *joiner) key(form, i int) uint64 {
-	f := &j.Files[j.targets[i].file]
-	location := filepath.ToSlash(j.source(f.Source).Locate(f.Path))
-	if member := j.targets[i].member; member != "" {
-		location += "/" + member
-	}
-	return xxh3.HashString(nameForms[form](location))
-}
-
-// exactly finds, on every core, the targets of the rows that give their very paths,
-// as nearly all do. The other rows get a negative number.
-func (j *joiner) exactly(t *table) []int32 {
-	targets := slices.Repeat([]int32{ambiguous}, len(t.rows))
-	if j.Key != "name" && j.Key != "stem" {
-		paths := j.directory(0)
-		inParallel(len(targets), func(i int) {
-			if found, ok := paths[xxh3.HashString(filepath.ToSlash(t.src.Locate(t.name(i))))]; ok {
-				targets[i] = found
-			}
-		})
-	}
-	return targets
-}
-
-// find returns the target of a row's name, or why there is none.
-func (j *joiner) find(t *table, name string) (found int, problem string) {
-	first, last := 0, len(nameForms)-1
-	switch j.Key {
-	case "path":
-		last = 1
-	case "name":
-		first, last = 3, 3
-	case "stem":
-		first = last
-	}
-	location := t.src.Locate(name)
-	for form := first; form <= last; form++ {
-		candidates := []string{location}
-		for _, src := range j.sources {
-			if form < 2 && src.Root == src.Location {
-				candidates = append(candidates, src.Locate(name))
-			}
+// byPath matches, on every core, the rows that give their pictures' very paths, as nearly
+// all do. Then it adds the files that only the table names.
+func (j *joiner) byPath(ctx context.Context, t *table) []match {
+	matches := slices.Repeat([]match{missing}, len(t.rows))
+	exact := j.directory(form{part: literalPath})
+	inParallel(len(matches), func(i int) {
+		if name := t.name(i); name == "" {
+			matches[i] = unnamed
+		} else if j.joinsByPath() {
+			matches[i] = exact.find(filepath.ToSlash(t.src.Locate(name)))
 		}
-		if form == 2 && !strings.Contains(name, "/") {
+	})
+	for i := 0; i < len(matches) && j.joinsByPath() && ctx.Err() == nil; i++ {
+		if matches[i] == missing && !t.onlyVectors {
+			matches[i] = j.adopt(t, t.src.Locate(t.name(i)))
+		}
+	}
+	return matches
+}
+
+// bySpelling matches the rows that give their pictures' paths in another letter case or
+// normal form, or through a link.
+func (j *joiner) bySpelling(t *table, matches []match) {
+	for i := 0; i < len(matches) && j.joinsByPath(); i++ {
+		if matches[i] != missing {
 			continue
 		}
-		for _, candidate := range candidates {
-			if found, ok := j.lookup(form, filepath.ToSlash(candidate)); ok && found == ambiguous {
-				return 0, fmt.Sprintf("several pictures are called %q; give its path", name)
-			} else if ok && (form < 2 || j.Files[j.targets[found].file].Source != t.src.ID || t.onlyVectors) {
-				return found, ""
-			}
-		}
-		if (form == 0 || form == first) && !t.onlyVectors && j.adopt(t, location) {
-			return len(j.targets) - 1, ""
+		location := t.src.Locate(t.name(i))
+		matches[i] = j.directory(form{part: fullPath}).find(filepath.ToSlash(location))
+		if matches[i] == missing && j.isHere(location) {
+			matches[i] = j.directory(form{part: resolvedPath}).find(filepath.ToSlash(realPath(location)))
 		}
 	}
-	if strings.Contains(name, "://") {
-		return 0, "it is an address, and nothing is fetched: download the pictures, and name their folder too"
-	}
-	return 0, "the file is missing"
 }
 
 // adopt adds a file that only a table names, in whichever normal form it is on disk.
-func (j *joiner) adopt(t *table, location string) bool {
-	for _, spelling := range []string{location, norm.NFC.String(location), norm.NFD.String(location)} {
+func (j *joiner) adopt(t *table, location string) match {
+	for _, spelling := range slices.Compact([]string{location, norm.NFC.String(location), norm.NFD.String(location)}) {
+		if listed := j.directory(form{part: literalPath}).find(filepath.ToSlash(spelling)); listed != missing {
+			return listed
+		}
 		info, err := os.Stat(spelling)
 		if err != nil || !info.Mode().IsRegular() || !j.wants(relative(t.src.Root, spelling)) {
 			continue
 		}
 		if len(j.folders)+len(j.apart) > 0 && j.seen(realPath(spelling)) { // listed under another name, or folded into its JPEG
-			return false
+			return missing
 		}
-		if _, listed := j.lookup(0, filepath.ToSlash(spelling)); listed {
-			return false
-		}
+		added := len(j.targets)
 		j.targets = append(j.targets, target{int32(len(j.Files)), ""})
 		j.Files = append(j.Files, File{
 			Source: t.src.ID, Path: relative(t.src.Root, spelling), Size: info.Size(), Stamp: entryOf("", info).stamp,
 		})
-		for form, d := range j.directories {
-			if d != nil {
-				d.add(j.key(form, len(j.targets)-1), len(j.targets)-1)
-			}
+		for _, d := range j.directories {
+			d.add(d.keysOf(j.pathOf(d.form, added)), added)
 		}
-		return true
+		return match(added)
 	}
-	return false
+	return missing
 }
 
 func relative(root, location string) string {
@@ -214,38 +204,59 @@ func relative(root, location string) string {
 	return location
 }
 
-func (j *joiner) joinTable(ctx context.Context, t *table) (err error) {
-	if t.order, err = t.dateOrder(&j.Options); err != nil {
-		return err
-	}
+// A joinTally counts what became of the rows of one file.
+type joinTally struct {
+	src              Source
+	joined, unjoined int
+	skipped          map[string]bool // names
+}
+
+// claimRows gives each row to its picture, or makes a skip of it.
+func (j *joiner) claimRows(t *table, matches []match, tally *joinTally) {
 	seed := xxh3.HashStringSeed(fmt.Sprint(t.header, t.roles, t.order), t.vectorStamp)
-	joined, unmatched := 0, map[string]bool{}
-	exact, stamps := j.exactly(t), make([]uint64, len(t.rows))
+	stamps := make([]uint64, len(t.rows))
 	inParallel(len(stamps), func(i int) { stamps[i] = t.rows[i].stamp(seed) })
 	j.claims = slices.Grow(j.claims, len(t.rows))
-	for i, r := range t.rows {
-		found, name, problem := int(exact[i]), t.name(i), ""
-		if name == "" {
-			name, problem = fmt.Sprintf("%s#%d", filepath.Base(t.src.Location), r.line), "it names no picture"
-		} else if found < 0 {
-			found, problem = j.find(t, name)
-		}
-		if i%1024 == 0 && ctx.Err() != nil {
-			return ctx.Err()
-		}
-		if problem == "" {
-			j.claim(j.targets[found], t, i, stamps[i])
-			joined++
-		} else if !unmatched[name] && j.wants(name) {
-			unmatched[name] = true
-			reason := fmt.Sprintf("%s, line %d: %s", filepath.Base(t.src.Location), r.line, problem)
-			j.Files = append(j.Files, File{Source: t.src.ID, Path: name, Stamp: xxh3.HashString(reason), Extra: &Extra{Skip: reason}})
+	for i, m := range matches {
+		if m.found() {
+			j.claim(j.targets[m], t, i, stamps[i])
+			tally.joined++
+		} else {
+			j.skipRow(t, i, m, tally)
 		}
 	}
-	if joined == 0 && len(unmatched) > 0 {
-		j.Gaps = append(j.Gaps, Gap{t.src.ID, "", "none of the files that it names is there; is --root or --key needed?"})
-	} else if len(unmatched) > 0 {
-		j.warnf("%s: %d of its rows match no picture, or several; `espalier skipped` lists them", t.src.Location, len(unmatched))
+}
+
+func (j *joiner) skipRow(t *table, row int, why match, tally *joinTally) {
+	tableName := filepath.Base(t.src.Location)
+	name := t.name(row)
+	problem := j.explain(name, why)
+	if why == unnamed {
+		name = fmt.Sprintf("%s#%s%d", tableName, t.sheet, t.rows[row].line)
 	}
-	return nil
+	if !j.wants(name) || j.Exclusions.Reaches(t.src, name) {
+		return
+	}
+	tally.unjoined++
+	if tally.skipped[name] {
+		return
+	}
+	if tally.skipped == nil {
+		tally.skipped = map[string]bool{}
+	}
+	tally.skipped[name] = true
+	reason := fmt.Sprintf("%s, %s: %s", tableName, t.place(t.rows[row]), problem)
+	j.Files = append(j.Files, File{Source: t.src.ID, Path: name, Stamp: xxh3.HashString(reason), Extra: &Extra{Skip: reason}})
+}
+
+func (j *joiner) report(tallies []*joinTally) {
+	for _, tally := range tallies {
+		switch {
+		case tally.unjoined == 0:
+		case tally.joined == 0:
+			j.Gaps = append(j.Gaps, Gap{Source: tally.src.ID, Why: "none of the files that it names is there; is --root or --key needed?"})
+		default:
+			j.warnf("%s: %d of its rows match no picture, or several; `espalier skipped` lists them", tally.src.Location, tally.unjoined)
+		}
+	}
 }

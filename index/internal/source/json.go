@@ -1,7 +1,6 @@
 package source
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,118 +10,170 @@ import (
 	"strings"
 )
 
-// maxColumns bounds the different keys of a file of JSON objects.
-const maxColumns = 1000
+// An object is a JSON object. Its numbers are json.Number, and so keep every digit.
+type object = map[string]any
 
-// flatten gives an object's values as cells. Nested names are joined by dots.
-func flatten(into map[string]string, name string, value any) {
+// pythonWords are what Python writes for numbers that JSON lacks, and the JSON to read for each.
+var pythonWords = []struct{ word, json string }{
+	{"NaN", "null"}, {"-NaN", "null"}, {"Infinity", `"Infinity"`}, {"-Infinity", `"-Infinity"`},
+}
+
+// standardJSON replaces Python's words wherever they stand outside a string.
+func standardJSON(text string) string {
+	if !strings.Contains(text, "NaN") && !strings.Contains(text, "Infinity") {
+		return text
+	}
+	var standard strings.Builder
+	copied := 0
+	inString := false
+	for at := 0; at < len(text); at++ {
+		switch {
+		case text[at] == '"':
+			inString = !inString
+		case inString && text[at] == '\\':
+			at++
+		case !inString && at >= copied:
+			for _, python := range pythonWords {
+				if strings.HasPrefix(text[at:], python.word) {
+					standard.WriteString(text[copied:at])
+					standard.WriteString(python.json)
+					copied = at + len(python.word)
+				}
+			}
+		}
+	}
+	return standard.String() + text[copied:]
+}
+
+// A jsonReader reads values one after another, and knows their lines.
+type jsonReader struct {
+	text    string
+	decoder *json.Decoder
+	line    int
+	counted int // the bytes whose line breaks are in line
+}
+
+// eachJSON visits every value of a text that holds any number of them. It visits an
+// array's elements in its place, so that a long one is never held whole.
+func eachJSON(text string, visit func(value any, line int) error) error {
+	r := jsonReader{text: standardJSON(text), line: 1}
+	r.decoder = json.NewDecoder(strings.NewReader(r.text))
+	r.decoder.UseNumber()
+	for {
+		var err error
+		switch rest := r.rest(); {
+		case rest == "":
+			return nil
+		case rest[0] == '[':
+			err = r.array(visit)
+		default:
+			err = r.value(visit)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// rest returns the text from the next value on, and counts the lines up to it.
+func (r *jsonReader) rest() string {
+	rest := strings.TrimLeft(r.text[r.decoder.InputOffset():], ", \t\r\n")
+	start := len(r.text) - len(rest)
+	r.line += strings.Count(r.text[r.counted:start], "\n")
+	r.counted = start
+	return rest
+}
+
+func (r *jsonReader) value(visit func(value any, line int) error) error {
+	r.rest()
+	var value any
+	if err := r.decoder.Decode(&value); err != nil {
+		return r.broken(err)
+	}
+	return visit(value, r.line)
+}
+
+func (r *jsonReader) array(visit func(value any, line int) error) error {
+	if _, err := r.decoder.Token(); err != nil {
+		return r.broken(err)
+	}
+	for r.decoder.More() {
+		if err := r.value(visit); err != nil {
+			return err
+		}
+	}
+	r.rest()
+	if _, err := r.decoder.Token(); err != nil {
+		return r.broken(err)
+	}
+	return nil
+}
+
+func (r *jsonReader) broken(err error) error {
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return fmt.Errorf("line %d: the JSON is cut short", r.line)
+	}
+	return fmt.Errorf("line %d: the value that starts there is not JSON: %w", r.line, err)
+}
+
+// notAnObject refuses a value by its kind.
+func notAnObject(value any, line int) error {
+	kind := "a number"
+	switch value.(type) {
+	case []any:
+		kind = "an array"
+	case string:
+		kind = "a string"
+	case bool:
+		kind = "true or false"
+	}
+	return fmt.Errorf(`line %d has %s where an object belongs, such as {"path": "a.jpg", "caption": "A cat"}`, line, kind)
+}
+
+// flatten gives an object's values as cells. Nested names are joined by dots, and the
+// values of a list by several.
+func flatten(o object) map[string]string {
+	values := map[string][]string{}
+	collect(values, "", o)
+	cells := make(map[string]string, len(values))
+	for name, list := range values {
+		cells[name] = strings.Join(list, several)
+	}
+	return cells
+}
+
+func collect(values map[string][]string, name string, value any) {
 	switch value := value.(type) {
 	case nil:
-	case map[string]any:
+	case object:
 		for _, key := range slices.Sorted(maps.Keys(value)) {
-			flatten(into, strings.TrimPrefix(name+"."+key, "."), value[key])
+			collect(values, strings.TrimPrefix(name+"."+key, "."), value[key])
 		}
 	case []any:
-		parts := map[string][]string{}
+		hasNumbers := slices.ContainsFunc(value, isNumber)
 		for _, element := range value {
-			one := map[string]string{}
-			flatten(one, name, element)
-			for key, cell := range one {
-				parts[key] = append(parts[key], cell)
+			if element == nil && hasNumbers {
+				element = "" // so that the later numbers of a vector keep their places
 			}
-		}
-		for key, cells := range parts {
-			into[key] = strings.Join(cells, several)
+			collect(values, name, element)
 		}
 	default:
-		into[name] = fmt.Sprint(value)
+		values[name] = append(values[name], fmt.Sprint(value))
 	}
 }
 
-func parseObject(data []byte) (map[string]string, error) {
-	var object map[string]any
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.UseNumber()
-	err := decoder.Decode(&object)
-	cells := map[string]string{}
-	flatten(cells, "", object)
-	return cells, err
+func isNumber(value any) bool {
+	_, is := value.(json.Number)
+	return is
 }
 
-// parseJSON reads JSON Lines, an array of objects, or COCO.
-func parseJSON(text string, o *Options) (*table, error) {
-	rows, columns := []record{{}}, map[string]int{}
-	line, counted := 1, 0
-	lineAt := func(offset int64) int {
-		end := max(counted, min(int(offset), len(text)))
-		line, counted = line+strings.Count(text[counted:end], "\n"), end
-		return line
-	}
-	decoder := json.NewDecoder(strings.NewReader(text))
-	decoder.UseNumber()
-	if strings.HasPrefix(strings.TrimSpace(text), "[") {
-		_, _ = decoder.Token()
-	}
-	for decoder.More() {
-		var object map[string]any
-		start := decoder.InputOffset()
-		if err := decoder.Decode(&object); err != nil && !errors.Is(err, io.EOF) {
-			return nil, fmt.Errorf("line %d is not a JSON object: %w", lineAt(start), err)
-		}
-		objects := []map[string]any{object}
-		if images, ok := object["images"].([]any); ok && len(rows) == 1 && !decoder.More() {
-			objects = fromCOCO(images, object)
-		}
-		for _, object := range objects {
-			cells := map[string]string{}
-			flatten(cells, "", object)
-			row := record{line: lineAt(start)}
-			for _, name := range slices.Sorted(maps.Keys(cells)) {
-				if _, known := columns[name]; !known {
-					columns[name] = len(columns)
-					rows[0].cells = append(rows[0].cells, name)
-				}
-				if len(columns) > maxColumns {
-					return nil, fmt.Errorf("it has more than %d different keys, which is the limit", maxColumns)
-				}
-				row.cells = append(row.cells, make([]string, max(0, columns[name]+1-len(row.cells)))...)
-				row.cells[columns[name]] = cells[name]
-			}
-			rows = append(rows, row)
+// objectsIn returns the objects of a value that is a list.
+func objectsIn(list any) (objects []object) {
+	elements, _ := list.([]any)
+	for _, element := range elements {
+		if o, ok := element.(object); ok {
+			objects = append(objects, o)
 		}
 	}
-	return findHeader(rows, o)
-}
-
-// fromCOCO makes an object of each image, with its captions and its categories as tags.
-func fromCOCO(images []any, file map[string]any) (objects []map[string]any) {
-	each := func(list any, visit func(map[string]any)) {
-		elements, _ := list.([]any)
-		for _, element := range elements {
-			if object, ok := element.(map[string]any); ok {
-				visit(object)
-			}
-		}
-	}
-	categories := map[string]any{}
-	byID := map[string]map[string]any{}
-	each(file["categories"], func(c map[string]any) { categories[fmt.Sprint(c["id"])] = c["name"] })
-	each(images, func(image map[string]any) {
-		if _, named := image["date"]; !named {
-			image["date"] = image["date_captured"]
-		}
-		for _, key := range []string{"date_captured", "width", "height"} {
-			delete(image, key)
-		}
-		byID[fmt.Sprint(image["id"])], objects = image, append(objects, image)
-	})
-	each(file["annotations"], func(a map[string]any) {
-		image := byID[fmt.Sprint(a["image_id"])]
-		for key, value := range map[string]any{"caption": a["caption"], "tags": categories[fmt.Sprint(a["category_id"])]} {
-			if list, _ := image[key].([]any); image != nil && value != nil {
-				image[key] = append(list, value)
-			}
-		}
-	})
 	return objects
 }

@@ -206,7 +206,7 @@ func (r *rereading) inParquet(ctx context.Context, rows []int64, at map[int64][]
 		last := rows[count-1]
 		_ = t.each(rows[0], func(row record, picture []byte) error {
 			number := int64(row.line - 1)
-			if r.offer(at[number], picture) != nil || number >= last {
+			if r.offer(at[number], picture) != nil || number > last {
 				return errStop
 			}
 			return ctx.Err()

@@ -140,7 +140,7 @@ func (r *Reader) Describe(ctx context.Context, f *File) (it Item, err error) {
 	if f.Row != nil {
 		it.Row = *f.Row
 	}
-	meta, warning := readSidecars(f.Sidecars, func(within string) ([]byte, error) {
+	sidecarRow, warning := r.readSidecars(f.Sidecars, func(within string) ([]byte, error) {
 		local, release, failed := r.fetch(ctx, f, within)
 		if failed != nil {
 			err = failed
@@ -151,7 +151,8 @@ func (r *Reader) Describe(ctx context.Context, f *File) (it Item, err error) {
 		it.TextUnread = it.TextUnread || IsReadError(failed)
 		return data, failed
 	})
-	it.Row.Meta, it.Warning = it.Row.Meta.Over(meta), warning
+	it.Row = it.Row.over(sidecarRow)
+	it.Warning = warning
 	if f.Page != nil {
 		location := r.sources[f.Source].Locate(f.Page.Path)
 		p, failed := r.pages.get(location, 0, func() (*page.Page, error) { return readPage(location, f.Page.Path) })

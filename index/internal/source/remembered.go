@@ -17,7 +17,13 @@ const VectorTables = 0
 type TableText struct {
 	Table uint32 // its source's id
 	Meta  features.Metadata
+	Clock Clock
 }
+
+// Beside is Row.Beside for one table's text.
+func (t TableText) Beside(own features.Metadata) features.Metadata { return t.row().Beside(own) }
+
+func (t TableText) row() Row { return Row{Meta: t.Meta, Clock: t.Clock} }
 
 // A Memory is what an index still knows of a picture from tables that cannot be read.
 type Memory struct {
@@ -101,7 +107,7 @@ func (l *Listing) Describe(listed File, memories map[string]Memory) *File {
 	for id, claims := range l.claimsByTable(&listed) {
 		part := Listing{claims: claims}
 		for member, row := range part.WithRows(File{claim: int32(len(claims))}).rows() {
-			texts[member] = append(texts[member], TableText{id, row.Meta})
+			texts[member] = append(texts[member], TableText{id, row.Meta, row.Clock})
 		}
 	}
 	for member, memory := range memories {
@@ -133,7 +139,7 @@ func (f *File) TableTexts(member string) []TableText {
 	if row == nil {
 		return nil
 	}
-	return []TableText{{f.SoleTable, row.Meta}}
+	return []TableText{{f.SoleTable, row.Meta, row.Clock}}
 }
 
 func (l *Listing) hasSeveralTables(f *File) bool {
@@ -187,30 +193,13 @@ func (f *File) setRow(member string, row *Row) {
 // remember makes a picture's row of the texts of all its tables, as if each had been
 // read. The row that was read, if any, gives its vector before the remembered one.
 func remember(read *Row, texts []TableText, vector []float32) *Row {
-	row := &Row{Vector: vector}
-	if read != nil && (read.Vector != nil || read.VectorFile != "") {
-		*row = *read
+	rows := []Row{{Vector: vector}}
+	if read != nil {
+		rows = append(rows, Row{Cut: read.Cut, Vector: read.Vector, VectorFile: read.VectorFile, VectorRow: read.VectorRow})
 	}
-	row.Meta = features.Metadata{}
 	for _, text := range texts {
-		row.Meta = addUpTexts(row.Meta, text.Meta)
+		rows = append(rows, text.row())
 	}
-	return row
-}
-
-// addUpTexts lets a later table have the last word, except that tags and captions add up.
-func addUpTexts(earlier, later features.Metadata) features.Metadata {
-	sum := later.Over(earlier)
-	if strings.Contains(earlier.Caption, later.Caption) {
-		sum.Caption = earlier.Caption
-	} else if earlier.Caption != "" {
-		sum.Caption = clip(earlier.Caption + "\n" + later.Caption)
-	}
-	sum.Tags = slices.Clone(earlier.Tags)
-	for _, tag := range later.Tags {
-		if !slices.Contains(earlier.Tags, tag) {
-			sum.Tags = append(sum.Tags, tag)
-		}
-	}
-	return sum
+	sum := addUp(rows)
+	return &sum
 }

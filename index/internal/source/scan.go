@@ -41,7 +41,7 @@ type Scanner struct {
 	// sidecars has, for each folder of files that were named, its sidecars by their plain names.
 	sidecars map[string]map[string]string
 	tables   []*table
-	reading  map[uint32]func() (*table, error)
+	reading  map[uint32]func() (*tableFile, error)
 }
 
 // Scan lists the sources. One that cannot be reached is a Gap; a new table that
@@ -57,11 +57,14 @@ func (s Scanner) Scan(ctx context.Context, sources []Source) (*Listing, error) {
 	if s.Exclusions == nil {
 		s.Exclusions = NewExclusions(s.Exclude, sources)
 	}
+	if _, err := encodingNamed(s.Encoding); err != nil {
+		return nil, err
+	}
 	// A large table takes as long to read as its folder does to list.
-	s.reading = map[uint32]func() (*table, error){}
+	s.reading = map[uint32]func() (*tableFile, error){}
 	for _, src := range sources {
 		if src.Root != src.Location && IsTable(src.Location) && formOf(src.Location) == Plain {
-			read := sync.OnceValues(func() (*table, error) { return readTable(src.Location, &s.Options) })
+			read := sync.OnceValues(func() (*tableFile, error) { return readTable(src.Location, &s.Options) })
 			s.reading[src.ID] = read
 			go func() { _, _ = read() }()
 		}
@@ -76,6 +79,7 @@ func (s Scanner) Scan(ctx context.Context, sources []Source) (*Listing, error) {
 			}
 		}
 	}
+	s.stampEncoding()
 	if err := s.tolerateVectors(s.readVectors()); err != nil {
 		return nil, err
 	}

@@ -1,22 +1,13 @@
 package source
 
 import (
-	"cmp"
-	"encoding/json"
 	"fmt"
-	"maps"
 	"path"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
-	"github.com/espalier/espalier/features"
-	"github.com/espalier/espalier/internal/date"
+	"github.com/zeebo/xxh3"
 )
 
 const maxSidecarBytes = 4 << 20
@@ -37,7 +28,7 @@ var albumFiles = []string{
 
 var (
 	copyNumber = regexp.MustCompile(`\(\d+\)$`)
-	edited     = regexp.MustCompile(`-(edited|bearbeitet|modifié|editado|modificato|bewerkt)$`) //nolint:misspell // Italian
+	edited     = regexp.MustCompile(`-(edited|bearbeitet|modifié|editado|modificato|bewerkt|ha editado|edytowane|編集済み)$`) //nolint:misspell // Italian
 )
 
 // sidecarNames lists the names that a picture's sidecars may have, best first.
@@ -69,76 +60,29 @@ func sidecarNames(name string, companions []string) []string {
 }
 
 // readSidecars merges sidecars. One that cannot be read costs only its own text.
-func readSidecars(paths []string, read func(path string) ([]byte, error)) (m features.Metadata, warning string) {
+func (o *Options) readSidecars(paths []string, read func(path string) ([]byte, error)) (row Row, warning string) {
 	for _, name := range paths {
 		data, err := read(name)
-		var one features.Metadata
+		var one Row
 		if err == nil {
-			one, err = parseSidecar(name, data)
+			one, err = parseSidecar(name, data, o)
 		}
 		if err != nil {
 			warning = fmt.Sprintf("%s was not fully read: %v", path.Base(name), err)
 		}
-		m = m.Over(one)
+		row = row.over(one)
 	}
-	return m, warning
+	return row, warning
 }
 
-func parseSidecar(name string, data []byte) (m features.Metadata, err error) {
-	if len(data) > maxSidecarBytes {
-		return m, fmt.Errorf("it is over %d MiB", maxSidecarBytes>>20)
+// stampEncoding makes a change of --encoding count as a change of every sidecar.
+func (s *Scanner) stampEncoding() {
+	if s.Encoding == "" {
+		return
 	}
-	if data, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data); err != nil {
-		return m, err
-	}
-	switch text := clip(string(data)); strings.ToLower(path.Ext(name)) {
-	case ".xmp":
-		return features.ReadXMP(data)
-	case ".txt":
-		return features.Metadata{Caption: text}, nil
-	case ".cls":
-		return features.Metadata{Fields: []features.Field{{Name: "cls", Value: text}}}, nil
-	}
-	var t takeout
-	_ = json.Unmarshal(data, &t) // other JSON has other types; parseObject reports what is broken
-	switch {
-	case slices.Contains(albumFiles, plainName(path.Base(name))):
-		if album := cmp.Or(t.AlbumData.Title, t.Title); album != "" {
-			m.Fields = []features.Field{{Name: "album", Value: album}}
+	for i := range s.Files {
+		if f := &s.Files[i]; f.Extra != nil && len(f.Sidecars) > 0 {
+			f.TextStamp = xxh3.HashStringSeed(s.Encoding, f.TextStamp)
 		}
-		return m, nil
-	case t.PhotoTakenTime.Timestamp != "" || t.CreationTime.Timestamp != "":
-		return t.metadata(), nil
 	}
-	object, err := parseObject(data)
-	header := slices.Sorted(maps.Keys(object))
-	cells := make([]string, len(header))
-	for i, name := range header {
-		cells[i] = object[name]
-	}
-	l, _ := newLayout(header, &Options{})
-	l.roles[rolePath] = -1 // a "key" or "id" here is data like any other
-	return l.metadata(cells, date.Unknown), err
-}
-
-// takeout is Google Photos' JSON. Its title is only the file's name.
-type takeout struct {
-	Title, Description           string
-	PhotoTakenTime, CreationTime struct{ Timestamp json.Number }
-	GeoData, GeoDataExif         struct{ Latitude, Longitude float64 }
-	People                       []struct{ Name string }
-	AlbumData                    struct{ Title string }
-}
-
-func (t takeout) metadata() features.Metadata {
-	m := features.Metadata{Caption: clip(t.Description)}
-	m.GPS = cmp.Or(features.NewPosition(t.GeoData.Latitude, t.GeoData.Longitude),
-		features.NewPosition(t.GeoDataExif.Latitude, t.GeoDataExif.Longitude))
-	if seconds, err := strconv.ParseInt(string(t.PhotoTakenTime.Timestamp), 10, 40); err == nil && seconds != 0 {
-		m.Taken = time.Unix(seconds, 0).UTC().Format("2006-01-02T15:04:05")
-	}
-	for _, person := range t.People {
-		m.Fields = append(m.Fields, features.Field{Name: "people", Value: person.Name})
-	}
-	return m
 }

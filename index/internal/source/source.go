@@ -11,8 +11,6 @@ import (
 	"strings"
 
 	"github.com/zeebo/xxh3"
-
-	"github.com/espalier/espalier/features"
 )
 
 // MaxFileBytes is the size of the largest picture file. Videos have no limit.
@@ -134,15 +132,6 @@ func (f *File) extra() *Extra {
 		f.Extra = new(Extra)
 	}
 	return f.Extra
-}
-
-// A Row is what a table says of a picture.
-type Row struct {
-	Meta   features.Metadata
-	Vector []float32
-	// Or the vector is a row of a .npy file.
-	VectorFile string
-	VectorRow  int
 }
 
 // A PageRef says which picture of which web page a file is.

@@ -1,7 +1,6 @@
 package source
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"net/url"
@@ -9,7 +8,6 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/espalier/espalier/internal/date"
@@ -22,21 +20,56 @@ func IsTable(name string) bool {
 	}, strings.ToLower(path.Ext(name)))
 }
 
+// maxTableBytes bounds a table of text. Parquet has no limit.
+const maxTableBytes = 4 << 30
+
+// A tableFile is what one file holds: a table, or one for each sheet of a workbook.
+type tableFile struct {
+	tables []*table
+	// warnings name what was not read, or had more than one reading.
+	warnings []string
+}
+
+func (f *tableFile) warnf(format string, args ...any) {
+	f.warnings = append(f.warnings, fmt.Sprintf(format, args...))
+}
+
 // A table is read whole, since any row may belong to any picture.
 type table struct {
 	layout
-	src  Source
-	rows []record
+	src        Source
+	sheet      string // in a workbook
+	headerLine int
+	rows       []record
 	// onlyVectors marks the metadata of --vectors, whose rows add no pictures.
 	onlyVectors bool
 	vectorStamp uint64
 	order       date.Order
 }
 
+// A record is a row as its file has it.
 type record struct {
 	line   int
 	cells  []string
 	vector *Row
+	// picture counts, from 0, the pictures of a Parquet row that holds several.
+	picture int
+}
+
+// cell returns the text in a column, which a short row may not reach.
+func (r record) cell(column int) string {
+	if column < 0 || column >= len(r.cells) {
+		return ""
+	}
+	return strings.TrimSpace(r.cells[column])
+}
+
+// place says where a row is in its file.
+func (t *table) place(r record) string {
+	if t.sheet != "" {
+		return fmt.Sprintf("sheet %q, row %d", t.sheet, r.line)
+	}
+	return fmt.Sprintf("line %d", r.line)
 }
 
 func (s *Scanner) scanTable(src Source, info os.FileInfo) error {
@@ -51,126 +84,84 @@ func (s *Scanner) scanTable(src Source, info os.FileInfo) error {
 	}
 	read := s.reading[src.ID]
 	if read == nil {
-		read = func() (*table, error) { return readTable(src.Location, &s.Options) }
+		read = func() (*tableFile, error) { return readTable(src.Location, &s.Options) }
 	}
-	t, err := read()
+	file, err := read()
 	if err != nil {
 		return err
 	}
-	t.src, s.tables = src, append(s.tables, t)
-	s.Listing.Vectors = s.Listing.Vectors || t.roles[roleVector] >= 0
-	s.TextUnknown = s.TextUnknown || len(t.rows) == 0
+	for _, warning := range file.warnings {
+		s.warnf("%s: %s", src.Location, warning)
+	}
+	rows := 0
+	for _, t := range file.tables {
+		t.src = src
+		rows += len(t.rows)
+		s.tables = append(s.tables, t)
+		s.Listing.Vectors = s.Listing.Vectors || t.roles[roleVector] >= 0
+	}
+	s.TextUnknown = s.TextUnknown || rows == 0
 	return nil
 }
 
-func readTable(location string, o *Options) (t *table, err error) {
-	switch strings.ToLower(path.Ext(location)) {
-	case ".parquet":
-		t, err = readParquet(location, o)
-	case ".xlsx":
-		t, err = readWorkbook(location, o)
-	default:
-		var text string
-		if text, err = readText(location, o.Encoding); err == nil {
-			t, err = parseText(text, strings.Contains(strings.ToLower(path.Ext(location)), "json"), o)
+// dataSetTables are the names under which a Hugging Face data set keeps its captions.
+var dataSetTables = []string{"metadata.jsonl", "metadata.csv"}
+
+// hintAtTables points out a data set's table in a folder, unless the user has named a table.
+func (w *walk) hintAtTables(dir string, files []entry) {
+	if len(w.reading) > 0 || w.hinted {
+		return
+	}
+	for _, e := range files {
+		if slices.Contains(dataSetTables, e.name) {
+			w.warnf("%s is not read: to add its captions, name it and any like it as sources too", w.src.Locate(path.Join(dir, e.name)))
+			w.hinted = true
 		}
 	}
-	if err == nil {
-		err = t.parseVectors()
+}
+
+func readTable(location string, o *Options) (file *tableFile, err error) {
+	switch strings.ToLower(path.Ext(location)) {
+	case ".parquet":
+		file, err = readParquet(location, o)
+	case ".xlsx":
+		if file, err = readWorkbook(location, o); err == nil {
+			err = file.parseVectors(o)
+		}
+	default:
+		var data []byte
+		if data, err = readAtMost(location, maxTableBytes); err == nil {
+			file, err = parseText(location, data, o)
+		}
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", location, err)
 	}
-	return t, nil
+	return file, nil
 }
 
-// headerReach is how many rows of title may stand above a header.
-const headerReach = 20
-
-var errNoPathColumn = errors.New("no column names the pictures: give the header a column called path or filename, or name one with --key")
-
-// findHeader makes a table of rows, among the first of which is the header.
-func findHeader(rows []record, o *Options) (*table, error) {
-	rows = slices.DeleteFunc(rows, func(r record) bool { return filled(r.cells) == 0 })
-	problem := errNoPathColumn
-	var best *table
-	for i, row := range rows[:min(len(rows), headerReach)] {
-		if slices.ContainsFunc(row.cells, func(cell string) bool { return isMedia(strings.TrimSpace(cell)) }) {
-			break // the data has begun
-		}
-		l, err := newLayout(row.cells, o)
-		if err != nil {
-			if filled(row.cells) > 1 || errors.Is(problem, errNoPathColumn) {
-				problem = err
-			}
-			continue
-		}
-		// A column of file names, whatever it is called, is better than one of ids.
-		if i+1 < len(rows) && o.Columns["path"] == "" && (o.Key == "" || slices.Contains(joinModes, o.Key)) &&
-			!isMedia(l.cell(rows[i+1].cells, rolePath)) {
-			named := slices.IndexFunc(rows[i+1].cells, func(cell string) bool {
-				return isMedia(strings.TrimSpace(cell)) && !strings.Contains(cell, "://")
-			})
-			if named >= 0 && named < len(l.header) && !slices.Contains(l.roles[roleTitle:rolePicture], named) &&
-				(filled(row.cells) > 1 || filled(rows[i+1].cells) == 1) {
-				l.roles[rolePath] = named
-			}
-		}
-		// "Photo" alone on a line may be a title: a wider header below it wins.
-		if l.roles[rolePath] >= 0 &&
-			(best == nil || filled(row.cells) > filled(best.header) && (l.known() > best.known() || filled(best.header) == 1)) {
-			best = &table{layout: l, rows: rows[i+1:]}
-		}
+// parseText reads a table of text, in the format that its name gives.
+func parseText(name string, data []byte, o *Options) (*tableFile, error) {
+	text, err := decodeText(data, o.Encoding)
+	if err != nil {
+		return nil, err
 	}
-	if best == nil {
-		return nil, problem
+	parse := parseDelimited
+	if strings.Contains(strings.ToLower(path.Ext(name)), "json") {
+		parse = parseJSON
 	}
-	return best, nil
+	file, err := parse(text, o)
+	if err != nil {
+		return nil, err
+	}
+	return file, file.parseVectors(o)
 }
 
-func (l *layout) known() (n int) {
-	for _, at := range l.roles[:rolePicture] {
-		if at >= 0 {
-			n++
+func (f *tableFile) parseVectors(o *Options) error {
+	for _, t := range f.tables {
+		if err := t.parseVectors(o); err != nil {
+			return err
 		}
-	}
-	return n
-}
-
-func filled(cells []string) (n int) {
-	for _, cell := range cells {
-		if strings.TrimSpace(cell) != "" {
-			n++
-		}
-	}
-	return n
-}
-
-// parseVectors reads a vector column that is text. A column of that name which
-// holds something else is an ordinary one.
-func (t *table) parseVectors() error {
-	sure := slices.ContainsFunc(t.rows, func(r record) bool { return r.vector != nil })
-	for i := 0; t.roles[roleVector] >= 0 && i < len(t.rows); i++ {
-		numbers := strings.FieldsFunc(t.cell(t.rows[i].cells, roleVector), func(r rune) bool {
-			return strings.ContainsRune("[], \n"+several, r)
-		})
-		var vector []float32
-		for _, number := range numbers {
-			x, err := strconv.ParseFloat(number, 32)
-			if (err != nil || len(numbers) < 2) && !sure {
-				t.roles[roleVector] = -1
-				return nil
-			} else if err != nil {
-				return fmt.Errorf("line %d: %q in the vector is not a number", t.rows[i].line, number)
-			}
-			vector = append(vector, float32(x))
-		}
-		if vector != nil {
-			t.rows[i].vector, t.rows[i].cells[t.roles[roleVector]], sure = &Row{Vector: vector}, "", true
-		}
-	}
-	if !sure {
-		t.roles[roleVector] = -1
 	}
 	return nil
 }
@@ -179,32 +170,37 @@ var dateOrders = map[string]date.Order{"dmy": date.DayFirst, "mdy": date.MonthFi
 
 // dateOrder decides how the table writes a date such as 04/05/2019: as the user
 // says, or as any of its rows proves.
-func (t *table) dateOrder(o *Options) (order date.Order, err error) {
-	order = dateOrders[o.DateOrder]
+func (t *table) dateOrder(o *Options) (date.Order, error) {
+	order := dateOrders[o.DateOrder]
 	if order != date.Unknown || t.roles[roleDate] < 0 {
 		return order, nil
 	}
-	for _, row := range t.rows {
-		cell := t.cell(row.cells, roleDate)
-		if len(cell) < 5 || !strings.ContainsAny(cell[:3], "/.- ") {
+	var ambiguity error
+	for _, r := range t.rows {
+		cell := t.cell(r.cells, roleDate)
+		startsWithDayOrMonth := len(cell) >= len("1/2/3") && strings.ContainsAny(cell[:3], "/.- ")
+		if !startsWithDayOrMonth {
 			continue
 		}
-		if proved := date.OrderOf(cell); proved != date.Unknown && order != date.Unknown && proved != order {
-			return order, fmt.Errorf("%s: line %d: %q has its day and month the other way round from the rows above",
-				t.src.Location, row.line, cell)
-		} else if proved != date.Unknown {
+		switch proved := date.OrderOf(cell); {
+		case proved != date.Unknown && order != date.Unknown && proved != order:
+			return order, fmt.Errorf("%s: %s: %q has its day and month the other way round from the rows above",
+				t.src.Location, t.place(r), cell)
+		case proved != date.Unknown:
 			order = proved
-		} else if _, problem := date.Parse(cell); err == nil && errors.Is(problem, date.ErrAmbiguous) {
-			err = fmt.Errorf("%s: line %d: %q %w: pass --date-order dmy or mdy", t.src.Location, row.line, cell, date.ErrAmbiguous)
+		case ambiguity == nil:
+			if _, err := date.Parse(cell); errors.Is(err, date.ErrAmbiguous) {
+				ambiguity = fmt.Errorf("%s: %s: %q %w: pass --date-order dmy or mdy", t.src.Location, t.place(r), cell, date.ErrAmbiguous)
+			}
 		}
 	}
 	if order != date.Unknown {
-		err = nil
+		return order, nil
 	}
-	return order, err
+	return order, ambiguity
 }
 
-// name returns what a row calls its picture.
+// name returns what a row calls its picture, with slashes.
 func (t *table) name(row int) string {
 	name := t.cell(t.rows[row].cells, rolePath)
 	if strings.HasPrefix(name, "file://") {
@@ -216,8 +212,12 @@ func (t *table) name(row int) string {
 }
 
 // row turns a record into what it says.
-func (t *table) row(r record) *Row {
-	row := cmp.Or(r.vector, new(Row))
-	row.Meta = t.metadata(r.cells, t.order)
+func (t *table) row(r record) Row {
+	row := t.read(r.cells, t.order)
+	if r.vector != nil {
+		row.Vector = r.vector.Vector
+		row.VectorFile = r.vector.VectorFile
+		row.VectorRow = r.vector.VectorRow
+	}
 	return row
 }

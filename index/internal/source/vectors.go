@@ -45,10 +45,11 @@ func (s *Scanner) readVectors() error {
 		if metadata == "" {
 			return fmt.Errorf("%s has no Parquet file of the same name beside it, nor one of the same number in ../metadata", part)
 		}
-		t, err := readTable(metadata, &Options{Key: s.Key})
+		file, err := readTable(metadata, &Options{Key: s.Key})
 		if err != nil {
 			return err
 		}
+		t := file.tables[0]
 		t.src = Source{ID: s.sources[0].ID, Location: metadata, Root: s.sources[0].Root}
 		t.onlyVectors = true
 		if err := attach(part, metadata, []*table{t}, 0); err != nil {

@@ -1,0 +1,82 @@
+package source
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// encodingNamed returns the encoding that --encoding names. Without a name, bytes stay as they are.
+func encodingNamed(name string) (encoding.Encoding, error) {
+	if name == "" {
+		return encoding.Nop, nil
+	}
+	named, err := htmlindex.Get(strings.ReplaceAll(strings.ToLower(name), "latin-1", "latin1"))
+	if err != nil {
+		return nil, fmt.Errorf("--encoding %q is not known: try windows-1252, shift_jis or gbk", name)
+	}
+	return named, nil
+}
+
+// isUTF8 reports bytes that are text as they stand. Text in two encodings can pass for
+// UTF-8: UTF-16, which has NULs, and ISO-2022-JP, which has escapes.
+func isUTF8(data []byte, named encoding.Encoding) bool {
+	switch name, _ := htmlindex.Name(named); name {
+	case "utf-16le", "utf-16be":
+		return utf8.Valid(data) && !bytes.Contains(data, []byte{0})
+	case "iso-2022-jp":
+		return utf8.Valid(data) && !bytes.Contains(data, []byte("\x1b$"))
+	}
+	return utf8.Valid(data)
+}
+
+// decodeText turns a table or a sidecar into text. One build has one --encoding but many
+// files, so that serves only for those that are not Unicode. Nothing is guessed: the
+// error names the first line that does not fit, and comes with what could be read.
+func decodeText(data []byte, encodingName string) (string, error) {
+	named, err := encodingNamed(encodingName)
+	if err != nil {
+		return "", err
+	}
+	if isUTF8(data, named) {
+		named = encoding.Nop
+	}
+	data, _, err = transform.Bytes(unicode.BOMOverride(named.NewDecoder()), data)
+	if err != nil {
+		return "", err
+	}
+	text := string(data)
+	if hasMacLineEnds(text) {
+		text = strings.ReplaceAll(text, "\r", "\n")
+	}
+	return text, checkText(text, encodingName, named != encoding.Nop)
+}
+
+// hasMacLineEnds reports lines that end in a bare CR. A cell of such a file may still hold an LF.
+func hasMacLineEnds(text string) bool {
+	first := strings.IndexAny(text, "\r\n")
+	return first >= 0 && text[first] == '\r' && !strings.Contains(text, "\r\n")
+}
+
+// checkText finds the first line that was not in the encoding that it was read in.
+func checkText(text, encodingName string, converted bool) error {
+	number := 0
+	for line := range strings.Lines(text) {
+		number++
+		switch {
+		case converted && strings.Contains(line, "\uFFFD"): // a decoder's mark for bytes that it does not know
+			return fmt.Errorf("line %d is not %s: name the right --encoding, or save the file as UTF-8", number, encodingName)
+		case !utf8.ValidString(line):
+			return fmt.Errorf("line %d is not UTF-8: name the file's encoding, as in --encoding windows-1252", number)
+		case strings.Contains(line, "\x00"):
+			return fmt.Errorf("line %d has a NUL byte: remove it or, if the file is UTF-16, pass --encoding utf-16le", number)
+		}
+	}
+	return nil
+}
