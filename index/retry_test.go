@@ -183,7 +183,7 @@ func (b *bed) damage(pattern string, share float64) {
 
 func TestRepairKeepsWhatItCannotReadAgain(t *testing.T) {
 	b := newBed(t).write(map[string]string{"z.zip": containerOf(t, "z.zip", 500, 501, 502)})
-	fixture.Pictures(t, b.dir, 0, 120)
+	fixture.Pictures(t, b.dir, 0, 30)
 	b.build(BuildOptions{}, "")
 	b.move("red", "crimson") // these ids do not follow from their paths
 	b.build(BuildOptions{Rebuild: true})
@@ -191,19 +191,17 @@ func TestRepairKeepsWhatItCannotReadAgain(t *testing.T) {
 	thumbs := b.thumbs()
 	good := t.TempDir()
 	fixture.Must(t, os.CopyFS(good, os.DirFS(b.index)))
-	keptAll := 0
-	for _, share := range []float64{0.15, 0.35, 0.55, 0.65, 0.75, 0.85, 0.95, 1} {
+	// The flips fall in each block of the segment, and the last in its directory.
+	for _, share := range []float64{0.1, 0.3, 0.6, 0.9, 1} {
 		fixture.Must(t, errors.Join(os.RemoveAll(b.index), os.CopyFS(b.index, os.DirFS(good))))
 		b.damage("segments/*", share)
 		mount := b.unmount("")
 		r := b.build(BuildOptions{Repair: true})
-		problems, err := Verify(t.Context(), b.index)
-		fixture.Must(t, err)
-		if !strings.Contains(strings.Join(r.Warnings, ""), "cannot be read again") || r.Items == len(want) && len(problems) != 1 {
-			t.Errorf("at %v: %d items, %q, %q", share, r.Items, r.Warnings, problems)
+		if !strings.Contains(strings.Join(r.Warnings, ""), "cannot be read again") {
+			t.Errorf("at %v: %q", share, r.Warnings)
 		}
-		if r.Items == len(want) {
-			keptAll++
+		if problems, err := Verify(t.Context(), b.index); share < 1 {
+			same(t, []any{share, b.ids(), len(problems), err}, []any{share, want, 1, nil})
 		}
 		b.build(BuildOptions{Rebuild: true})
 		if info, err := b.open().Info(); err != nil || info.Stacks > 0 {
@@ -215,10 +213,21 @@ func TestRepairKeepsWhatItCannotReadAgain(t *testing.T) {
 		same(t, b.ids(), want)
 		same(t, b.thumbs(), thumbs)
 	}
-	// Only damage to keys, names or the directory takes pictures away until their source is back.
-	if keptAll < 4 {
-		t.Errorf("all were kept %d times", keptAll)
-	}
+}
+
+func TestRepairTrustsNoDamagedName(t *testing.T) {
+	b := newBed(t).write(map[string]string{"heron.jpg": "#1", "otter.jpg": "#2"})
+	b.build(BuildOptions{PathText: new(false)}, "")
+	want := b.ids()
+	path := filepath.Join(b.index, "segments", "000001.seg")
+	data, err := os.ReadFile(path)
+	fixture.Must(t, errors.Join(err, os.WriteFile(path, bytes.Replace(data, []byte("heron"), []byte("baron"), 1), 0o600)))
+	mount := b.unmount("")
+	b.build(BuildOptions{Repair: true})
+	same(t, b.ids(), map[string]string{"otter.jpg": want["otter.jpg"]})
+	mount()
+	b.build(BuildOptions{})
+	same(t, b.ids(), want)
 }
 
 func (b *bed) thumbs() map[string]string {

@@ -61,6 +61,10 @@ type File struct {
 
 // Open maps a file that must begin with magic. The caller checks its Version.
 func Open(path, magic string) (*File, error) {
+	return open(path, func(f *File, data []byte) error { return f.parse(data, magic) })
+}
+
+func open(path string, parse func(f *File, data []byte) error) (*File, error) {
 	osFile, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -78,13 +82,13 @@ func Open(path, magic string) (*File, error) {
 		return nil, fmt.Errorf("mapping %s: %w", path, err)
 	}
 	f := &File{path: path, mapped: mapped}
-	if err := Guard(func() error { return f.parse(mapped, magic) }); err != nil {
+	if err := Guard(func() error { return parse(f, mapped) }); err != nil {
 		return nil, errors.Join(err, f.Close())
 	}
 	return f, nil
 }
 
-func (f *File) parse(data []byte, magic string) error {
+func (f *File) parseDirectory(data []byte) error {
 	end := uint64(len(data) - trailerSize)
 	bodySize := le.Uint64(data[end:])
 	dirSize := uint64(le.Uint32(data[end+8:]))
@@ -109,6 +113,13 @@ func (f *File) parse(data []byte, magic string) error {
 		}
 		f.sections[name] = Section{f, name, int64(offset), int64(size)}
 		dir = dir[n+16:]
+	}
+	return nil
+}
+
+func (f *File) parse(data []byte, magic string) error {
+	if err := f.parseDirectory(data); err != nil {
+		return err
 	}
 	if err := f.check(0, headerSize); err != nil {
 		return err

@@ -134,7 +134,7 @@ func (b *builder) restock(files [][]segment.Ref) error {
 	defer out.finish() //nolint:errcheck // after a failure; the call below reports
 	var all []segment.Ref
 	for _, refs := range files {
-		copies, err := out.addUnsettled(refs, (*segment.Segment).Row)
+		copies, err := out.addUnsettled(refs, b.storedRow)
 		if err != nil {
 			return err
 		}

@@ -12,24 +12,44 @@ import (
 	"github.com/espalier/espalier/features/descriptor"
 	"github.com/espalier/espalier/index/internal/disk"
 	"github.com/espalier/espalier/index/internal/segment"
+	"github.com/espalier/espalier/index/internal/source"
 	"github.com/espalier/espalier/internal/blockfile"
 )
 
+// A mender makes a generation's rows whole again, as far as that can be done without
+// their files.
+type mender struct {
+	*builder
+	wrecks map[uint32]*segment.Wreck // of the damaged segments that can be opened at all
+	// pictures has a hash of each identity in the ledger, which vouches for unchecked keys.
+	pictures map[uint64]bool
+	blank    segment.Row
+}
+
 // mend returns the rows of a generation without its damage. A file with a damaged row is
 // written anew from the parts that can be read, to be extracted again. So if its source
-// is away, its pictures stay, and lack only what the damage took. A row is lost only
-// with its key or its name.
+// is away, its pictures stay, and lack only what the damage took. A row is lost only if
+// the very bytes of its key or its name are.
 func (b *builder) mend(released []segment.Ref) (mended []segment.Ref, err error) {
 	if err := disk.Mkdir(b.shelf.Dir); err != nil {
 		return nil, err
 	}
+	m := &mender{builder: b, wrecks: map[uint32]*segment.Wreck{}, pictures: map[uint64]bool{}, blank: b.blankRow(released)}
+	for number := range b.damaged {
+		if wreck, err := segment.OpenWreck(b.shelf.Path(number), b.next.Recipe); err == nil {
+			defer wreck.Close()
+			m.wrecks[number] = wreck
+		}
+	}
+	for _, p := range b.ledger.Identities {
+		m.pictures[source.Mix(p.Place, p.Content, uint64(p.Source))] = true
+	}
 	out := &shelver{builder: b, limit: maxRows}
 	defer out.finish() //nolint:errcheck // after a failure; the call below reports
-	blank := b.blankRow(released)
-	for _, file := range b.filesOf(released) {
+	for _, file := range m.filesOf(released) {
 		refs := file.refs
-		if !file.whole {
-			refs, err = out.addUnsettled(refs, func(s *segment.Segment, row int) segment.Row { return salvageRow(s, row, &blank) })
+		if !file.whole || !file.ended {
+			refs, err = out.addUnsettled(refs, m.salvageRow)
 		}
 		if err != nil {
 			return nil, err
@@ -41,23 +61,19 @@ func (b *builder) mend(released []segment.Ref) (mended []segment.Ref, err error)
 
 // A survivor is the rows of one file that can still be told to be its own.
 type survivor struct {
-	key   uint64
-	refs  []segment.Ref
-	whole bool
+	key  uint64
+	refs []segment.Ref
+	// whole is set if they are undamaged and none is missing before the last, and ended if none is after.
+	whole, ended bool
 }
 
-func (b *builder) filesOf(released []segment.Ref) (files []survivor) {
+func (m *mender) filesOf(released []segment.Ref) (files []survivor) {
 	afterLoss := false
 	for _, ref := range released {
-		var key segment.Key
-		named := readable(func() {
-			s, row := b.shelf.At(ref)
-			key = s.Keys.At(row)
-			s.Name(row)
-		})
-		if !named {
+		key, known := m.keyOf(ref)
+		if !known {
 			afterLoss = true
-			b.lostRows++
+			m.lostRows++
 			continue
 		}
 		if len(files) == 0 || files[len(files)-1].key != key.File {
@@ -68,12 +84,38 @@ func (b *builder) filesOf(released []segment.Ref) (files []survivor) {
 		afterLoss = false
 		file := &files[len(files)-1]
 		file.refs = append(file.refs, ref)
-		file.whole = file.whole && (!b.damaged[ref.Segment] || b.stock.intact(ref))
-	}
-	for i := range files {
-		files[i].whole = files[i].whole && b.shelf.Key(files[i].refs[len(files[i].refs)-1]).Last
+		file.whole = file.whole && (!m.damaged[ref.Segment] || m.stock.intact(ref))
+		file.ended = key.Last
 	}
 	return files
+}
+
+// keyOf returns a row's key, if that and the row's name are sure to be right.
+func (m *mender) keyOf(ref segment.Ref) (key segment.Key, known bool) {
+	if !m.damaged[ref.Segment] {
+		return m.shelf.Key(ref), true
+	}
+	wreck := m.wrecks[ref.Segment]
+	if wreck == nil {
+		return key, false
+	}
+	var within, member string
+	readFrom := func(s *segment.Segment) bool {
+		return readable(func() {
+			key = s.Keys.At(int(ref.Row))
+			within, member = s.Name(int(ref.Row))
+		})
+	}
+	if readFrom(wreck.Segment) {
+		return key, true
+	}
+	if !readFrom(wreck.Unchecked) {
+		return key, false
+	}
+	key.State = segment.Picture
+	key.File = (&source.File{Source: key.Source, Path: within}).Key()
+	inLedger := m.pictures[source.Mix(key.Place, source.Mix(key.Content, uint64(key.Frame)), uint64(key.Source))]
+	return key, inLedger && key.Place == segment.Place(within, member, key.Frame)
 }
 
 // readable runs read, and reports whether it met no damage.
@@ -112,18 +154,22 @@ func (b *builder) blankRow(released []segment.Ref) segment.Row {
 	return blank
 }
 
-// salvageRow returns a row whose key and name can be read, with blanks for what cannot.
-func salvageRow(s *segment.Segment, at int, blank *segment.Row) segment.Row {
-	var row segment.Row
-	if readable(func() { row = s.Row(at) }) {
-		return row
+// salvageRow returns a row whose key is known, with blanks for what cannot be read.
+func (m *mender) salvageRow(ref segment.Ref) (row segment.Row, recipe segment.Recipe) {
+	if !m.damaged[ref.Segment] {
+		return m.storedRow(ref)
 	}
-	row = *blank
-	row.Key = s.Keys.At(at)
-	row.Record.Path, row.Record.Member = s.Name(at)
+	s := m.wrecks[ref.Segment]
+	at := int(ref.Row)
+	if readable(func() { row = s.Row(at) }) {
+		return row, s.Recipe
+	}
+	row = m.blank
+	row.Key, _ = m.keyOf(ref)
+	row.Record.Path, row.Record.Member = s.Unchecked.Name(at)
 	readable(func() { row.Record = *s.Record(at) })
 	if row.Key.State != segment.Picture {
-		return segment.Row{Key: row.Key, Record: row.Record}
+		return segment.Row{Key: row.Key, Record: row.Record}, s.Recipe
 	}
 	readable(func() { row.Look = s.Looks.At(at) })
 	readable(func() {
@@ -140,7 +186,7 @@ func salvageRow(s *segment.Segment, at int, blank *segment.Row) segment.Row {
 	// Both hashes change, so that all that is made of the blanks is made again later.
 	row.Key.Text++
 	row.Key.Look = uint32(xxh3.Hash(slices.Concat(row.Look, row.Thumb)))
-	return row
+	return row, s.Recipe
 }
 
 // warnOfLosses says what a repair could not read again, once it has taken effect.

@@ -205,22 +205,29 @@ func (r *review) merge(kept, fresh []segment.Ref) ([]segment.Ref, error) {
 		_, replaced := places[key.Place]
 		return replaced && key.State == segment.Picture
 	})
-	return r.out.addUnsettled(append(kept, rest...), (*segment.Segment).Row)
+	return r.out.addUnsettled(append(kept, rest...), r.storedRow)
+}
+
+// A rowReader returns a row, and the recipe that it was made to.
+type rowReader func(segment.Ref) (segment.Row, segment.Recipe)
+
+func (b *builder) storedRow(ref segment.Ref) (segment.Row, segment.Recipe) {
+	s, row := b.shelf.At(ref)
+	return s.Row(row), s.Recipe
 }
 
 // addUnsettled copies rows to make one file's run. It has no stamp, so that the next build
 // reads the file again.
-func (s *shelver) addUnsettled(refs []segment.Ref, read func(*segment.Segment, int) segment.Row) ([]segment.Ref, error) {
+func (s *shelver) addUnsettled(refs []segment.Ref, read rowReader) ([]segment.Ref, error) {
 	copies := make([]segment.Ref, len(refs))
 	for i, ref := range refs {
-		from, at := s.shelf.At(ref)
-		if from.Recipe != s.recipe {
+		row, recipe := read(ref)
+		if recipe != s.recipe {
 			if err := s.finish(); err != nil {
 				return nil, err
 			}
-			s.recipe = from.Recipe
+			s.recipe = recipe
 		}
-		row := read(from, at)
 		row.Key.Stamp = segment.NoStamp
 		row.Key.First = i == 0
 		row.Key.Last = i == len(refs)-1

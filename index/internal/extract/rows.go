@@ -161,7 +161,7 @@ func (x *Extractor) finish(r *source.Reader, j *job) error {
 		}
 		row.Key = segment.Key{
 			File: f.Key(), Stamp: f.Stamp, TextStamp: textStamp, Source: f.Source,
-			Place:   xxh3.HashStringSeed(f.Path+"\x00"+j.Member, uint64(row.Key.Frame)),
+			Place:   segment.Place(f.Path, j.Member, row.Key.Frame),
 			Name:    uint32(xxh3.HashString(path.Base(cmp.Or(j.Member, f.Path)))),
 			Content: row.Key.Content, Frame: row.Key.Frame, State: row.Key.State, Look: uint32(xxh3.Hash(row.Look)),
 			PictureOnPage: int32(j.Picture),

@@ -11,6 +11,8 @@ import (
 	"math"
 	"strings"
 
+	"github.com/zeebo/xxh3"
+
 	"github.com/espalier/espalier/features"
 	"github.com/espalier/espalier/features/descriptor"
 	"github.com/espalier/espalier/index/internal/gist"
@@ -91,6 +93,11 @@ type Key struct {
 	First, Last   bool
 	_             [3]byte
 	PictureOnPage int32
+}
+
+// Place returns the Place of a key.
+func Place(path, member string, frame uint16) uint64 {
+	return xxh3.HashStringSeed(path+"\x00"+member, uint64(frame))
 }
 
 // A Record is the rest of what is known of a row.
@@ -192,14 +199,7 @@ func Open(path string) (*Segment, error) {
 	if err != nil {
 		return nil, err
 	}
-	blobs := func(name string) blockfile.Blobs { return blockfile.BlobsOf(file, name) }
-	s := &Segment{
-		File: file, path: path, Keys: blockfile.ColumnOf[Key](file, "keys"),
-		Fingerprints: blockfile.ColumnOf[descriptor.Fingerprint](file, "fingerprints"),
-		Looks:        blobs("looks"), Thumbs: blobs("thumbs"), records: blobs("records"), names: blobs("names"),
-		gists: blobs("gists"),
-		pages: blobs("pages"),
-	}
+	s := bind(file, path)
 	recipe, err := file.Section("recipe").All()
 	if file.Version() != format {
 		err = fmt.Errorf("%s has format %d, which this Espalier does not know: update it", path, file.Version())
@@ -211,6 +211,17 @@ func Open(path string) (*Segment, error) {
 		return nil, err
 	}
 	return s, nil
+}
+
+func bind(file *blockfile.File, path string) *Segment {
+	blobs := func(name string) blockfile.Blobs { return blockfile.BlobsOf(file, name) }
+	return &Segment{
+		File: file, path: path, Keys: blockfile.ColumnOf[Key](file, "keys"),
+		Fingerprints: blockfile.ColumnOf[descriptor.Fingerprint](file, "fingerprints"),
+		Looks:        blobs("looks"), Thumbs: blobs("thumbs"), records: blobs("records"), names: blobs("names"),
+		gists: blobs("gists"),
+		pages: blobs("pages"),
+	}
 }
 
 // Name returns a row's path and member.
