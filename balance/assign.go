@@ -95,6 +95,9 @@ func (s *split) settle(r *rule, trained *run, rows, placed int) []int32 {
 		chosen[i] = r.choose(s.distances[i*stride:])
 		r.add(chosen[i], 1)
 	}
+	if s.rough {
+		return chosen
+	}
 	for range sweeps {
 		moved := 0
 		for i, from := range chosen {
@@ -105,7 +108,7 @@ func (s *split) settle(r *rule, trained *run, rows, placed int) []int32 {
 				moved++
 			}
 		}
-		if !s.stiffen(r) && float64(moved) <= 5*settled*float64(rows) {
+		if !r.stiffen(s.beta) && float64(moved) <= 5*settled*float64(rows) {
 			break
 		}
 		r.weigh(s.beta, trained.meanDistance, placed)

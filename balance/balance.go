@@ -29,9 +29,10 @@ type Options struct {
 	// MaxRatio bounds clusters at ceil(MaxRatio * n/k) rows when Beta is above 0.
 	// Zero means 1.5.
 	MaxRatio float64
-	// FixedAlpha keeps alpha as the paper has it. By default it is raised until
-	// sizes are as even as Beta asks, however far apart the data's clusters lie.
-	FixedAlpha bool
+	// Rough is for many small clusters that will be joined afterwards. Alpha stays
+	// as the paper has it, where it is otherwise raised until sizes are as even as
+	// Beta asks, and less work goes into the last few rows' places.
+	Rough bool
 	// Capacity, if set, bounds clusters at any Beta.
 	Capacity int
 	// Rows, if set, picks the rows to cluster. Ascending order reads fastest.
@@ -88,7 +89,7 @@ type split struct {
 	k, capacity, threads int
 	beta, effort         float64
 	seed                 uint64
-	fixedAlpha           bool
+	rough                bool
 
 	centre    []float32
 	picks     []int // the sample's rows, shuffled
@@ -123,7 +124,7 @@ func (s *split) prepare(m Matrix, k int, opts Options) error {
 	ratio := cmp.Or(opts.MaxRatio, 1.5)
 	s.k = k
 	s.seed = opts.Seed
-	s.fixedAlpha = opts.FixedAlpha
+	s.rough = opts.Rough
 	s.threads = opts.Threads
 	s.capacity = cmp.Or(opts.Capacity, s.n)
 	switch {
@@ -146,9 +147,6 @@ func (s *split) prepare(m Matrix, k int, opts Options) error {
 	s.effort = min(cmp.Or(opts.Effort, max(4, 3e9/float64(s.n*k*m.Cols))), 1e3)
 	return nil
 }
-
-// stiffen raises a rule's alpha if it may and must, and reports whether it did.
-func (s *split) stiffen(r *rule) bool { return !s.fixedAlpha && r.stiffen(s.beta) }
 
 // random returns one of the split's independent streams.
 func (s *split) random(stream int) *rand.Rand {

@@ -15,6 +15,7 @@ const (
 	// The sample has between these numbers of rows for each cluster.
 	minSample, maxSample = 48, 384
 	minPasses, maxPasses = 3, 16
+	minRoughSample       = 16
 	maxRestarts          = 16
 	// settled is the share of rows that may still move in the last pass.
 	settled = 0.01
@@ -33,7 +34,11 @@ type run struct {
 // the result here does depend on the seeds.
 func (s *split) plan() (sample, passes, restarts int) {
 	visits := int(s.effort * float64(s.n))
-	sample = min(s.n, max(minSample*s.k, min(maxSample*s.k, visits/(minPasses+1))))
+	least := minSample
+	if s.rough {
+		least = minRoughSample
+	}
+	sample = min(s.n, max(least*s.k, min(maxSample*s.k, visits/(minPasses+1))))
 	if s.n < sample*5/4 {
 		sample = s.n
 	}
@@ -58,7 +63,8 @@ func (s *split) train(ctx context.Context) (*run, error) {
 				moved = s.reseed(r, rng)
 			}
 			moved += s.pass(r)
-			if !s.stiffen(&r.rule) && float64(moved) <= settled*float64(size) {
+			stiffened := !s.rough && r.stiffen(s.beta)
+			if !stiffened && float64(moved) <= settled*float64(size) {
 				break
 			}
 		}

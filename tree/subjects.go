@@ -46,8 +46,12 @@ func inProportion(n int, sizes []int) bool {
 }
 
 const (
-	piecesPerChild = 8
-	rowsPerPiece   = 5 // at least, on average
+	// Each row is measured against every piece, so their number follows the
+	// effort: it is the most from an effort of 2, and falls only for a huge matrix.
+	minPiecesPerChild = 3
+	maxPiecesPerChild = 8
+	piecesPerEffort   = 4
+	rowsPerPiece      = 5 // at least, on average
 	// maxPieces bounds the quadratic work of joining, at a very wide fan-out.
 	maxPieces = 1024
 	// Pieces get this share of the balance. With more, small subjects are mixed
@@ -56,12 +60,13 @@ const (
 	// pieceRatio bounds a piece, in even shares.
 	pieceRatio = 3
 	// Pieces get this share of the effort: joining makes up for a rough cut.
-	pieceEffort = 0.125
+	pieceEffort = 0.2
 )
 
 // divideBySubject makes children that follow the data as far as the goal allows.
 func (s *splitter) divideBySubject(ctx context.Context, p part, g goal) (division, error) {
-	count := min(g.rows/rowsPerPiece, piecesPerChild*g.most, maxPieces)
+	perChild := int(min(max(piecesPerEffort*s.Effort, minPiecesPerChild), maxPiecesPerChild))
+	count := min(g.rows/rowsPerPiece, perChild*g.most, maxPieces)
 	count = min(max(count, 2*g.most), g.rows)
 	clusters, err := s.makePieces(ctx, p, count, s.mostRows(g, g.most))
 	if err != nil {
@@ -94,11 +99,11 @@ func (s *splitter) divideBySubject(ctx context.Context, p part, g goal) (divisio
 // makePieces makes count pieces of at most capacity rows.
 func (s *splitter) makePieces(ctx context.Context, p part, count, capacity int) (*balance.Result, error) {
 	return p.cluster(ctx, count, balance.Options{
-		Beta:       new(*s.Balance * pieceBalance),
-		FixedAlpha: true,
-		MaxRatio:   pieceRatio,
-		Capacity:   capacity,
-		Effort:     s.Effort * pieceEffort,
+		Beta:     new(*s.Balance * pieceBalance),
+		Rough:    true,
+		MaxRatio: pieceRatio,
+		Capacity: capacity,
+		Effort:   s.Effort * pieceEffort,
 	})
 }
 
