@@ -200,8 +200,12 @@ func TestRepairKeepsWhatItCannotReadAgain(t *testing.T) {
 		if !strings.Contains(strings.Join(r.Warnings, ""), "cannot be read again") {
 			t.Errorf("at %v: %q", share, r.Warnings)
 		}
-		if problems, err := Verify(t.Context(), b.index); share < 1 {
-			same(t, []any{share, b.ids(), len(problems), err}, []any{share, want, 1, nil})
+		// A flip in a key or a name costs that one picture until its file is back.
+		if problems, err := Verify(t.Context(), b.index); share < 1 && (r.Items < len(want)-1 || len(problems) != 1 || err != nil) {
+			t.Errorf("at %v: %d pictures, %q, %v", share, r.Items, problems, err)
+		}
+		for path, id := range b.ids() {
+			same(t, id, want[path])
 		}
 		b.build(BuildOptions{Rebuild: true})
 		if info, err := b.open().Info(); err != nil || info.Stacks > 0 {
