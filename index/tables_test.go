@@ -298,7 +298,7 @@ func TestManyRowsForOnePictureTakeLinearWork(t *testing.T) {
 	if perRow := (int64(many) - int64(few)) / 20000; perRow > 8<<10 {
 		t.Errorf("each further row allocates %d bytes", perRow)
 	}
-	same(t, len(d.Tags), 1000)
+	same(t, []any{len(d.Tags), d.Warning}, []any{1000, "the first 1000 of 24000 tags were kept, which is the limit"})
 }
 
 func TestFilterCountsAreExactAmongManyValues(t *testing.T) {

@@ -200,7 +200,9 @@ func (x *Extractor) useOwnVector(r *source.Reader, j *job, row *segment.Row) err
 
 func (x *Extractor) addText(j *job, row *segment.Row) (err error) {
 	record := &row.Record
-	record.Outer, record.OuterWarning, record.Companions = j.Row.Meta, j.Warning, j.Companions
+	record.Outer = j.Row.Beside(record.Own)
+	record.OuterWarning = cmp.Or(j.Warning, j.Row.Cut)
+	record.Companions = j.Companions
 	if j.Page != nil {
 		picture := j.Page.Pictures[j.Picture]
 		record.Outer = record.Outer.Over(features.Metadata{Title: picture.Title, Alt: picture.Alt, Caption: picture.Caption})
@@ -216,7 +218,7 @@ func (x *Extractor) addText(j *job, row *segment.Row) (err error) {
 			x.pages.Add(j.Page, row.PageGist)
 		}
 	}
-	record.Tables = tableShares(j.File.TableTexts(j.Member), record.Outer)
+	record.Tables = tableShares(j.File.TableTexts(j.Member), record)
 	meta := record.Meta()
 	text := gist.Text{
 		Title: meta.Title, Alt: meta.Alt, Caption: meta.Caption, Tags: slices.Clip(meta.Tags), MachineTags: record.MachineTags,
@@ -239,11 +241,11 @@ func (x *Extractor) addText(j *job, row *segment.Row) (err error) {
 }
 
 // tableShares records which of a picture's text came from which table.
-func tableShares(texts []source.TableText, outer features.Metadata) (shares []segment.TableShare) {
+func tableShares(texts []source.TableText, record *segment.Record) (shares []segment.TableShare) {
 	for _, text := range texts {
 		share := segment.TableShare{Table: text.Table}
-		if !reflect.DeepEqual(text.Meta, outer) {
-			share.Meta = &text.Meta
+		if meta := text.Beside(record.Own); !reflect.DeepEqual(meta, record.Outer) {
+			share.Meta = &meta
 		}
 		shares = append(shares, share)
 	}
