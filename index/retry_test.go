@@ -43,6 +43,34 @@ func TestAnUnreadableSidecarIsTriedAgain(t *testing.T) {
 	same(t, b.items()["a.jpg"].Caption, "a windmill at dusk")
 }
 
+func TestAHalfSavedSidecarLosesNoText(t *testing.T) {
+	for name, whole := range map[string]string{
+		"a.json": `{"caption": "lighthouse"}`,
+		"a.xmp":  `<rdf:RDF><dc:description>lighthouse</dc:description></rdf:RDF>`,
+	} {
+		b := newBed(t).write(map[string]string{"a.jpg": "#1", name: whole})
+		b.build(BuildOptions{}, "")
+		warnsOf(t, b.write(map[string]string{name: whole[:20]}).build(BuildOptions{}), name)
+		same(t, b.find(Query{Text: "lighthouse"}), "a")
+		b.build(BuildOptions{Prune: true})
+		same(t, b.find(Query{Text: "lighthouse"}), "")
+	}
+}
+
+func TestASidecarBehindADanglingLinkLosesNoText(t *testing.T) {
+	b := newBed(t).write(map[string]string{"a.jpg": "#1", "../disk/a.txt": "lighthouse"})
+	if err := os.Symlink("../disk/a.txt", b.at("a.txt")); err != nil {
+		t.Skip("needs symbolic links")
+	}
+	b.build(BuildOptions{}, "")
+	b.move("../disk", "../unplugged")
+	warnsOf(t, b.build(BuildOptions{}), "a.txt")
+	same(t, b.items()["a.jpg"].Caption, "lighthouse")
+	b.remove("a.txt")
+	b.build(BuildOptions{})
+	same(t, b.items()["a.jpg"].Caption, "")
+}
+
 func TestAnUnreadableFileIsTriedAgain(t *testing.T) {
 	for name, versions := range map[string][2]string{
 		"a.jpg": {"#1", "#2"},

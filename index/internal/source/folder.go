@@ -54,6 +54,8 @@ func (w *walk) folder(ctx context.Context, dir string, found contents) error {
 	for _, e := range found.entries {
 		switch within := func() string { return path.Join(dir, e.name) }; {
 		case w.leavesOut(dir, inside, e):
+		case e.err != nil && isSidecar(e.name): // its picture keeps its text, and tries it again
+			files = append(files, e.entry)
 		case e.err != nil:
 			if !e.linked || !isMedia(e.name) { // a link may lead to a share that is down
 				w.gap(w.src, within(), e.err)

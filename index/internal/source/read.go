@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"strconv"
+	"strings"
 	"sync"
 
 	"github.com/dustin/go-humanize"
@@ -153,6 +154,8 @@ func (r *Reader) Describe(ctx context.Context, f *File) (it Item, err error) {
 	})
 	it.Row = it.Row.over(sidecarRow)
 	it.Warning = warning
+	// The readers of JSON and of XMP both use these words of a sidecar that may be half saved.
+	it.TextUnread = it.TextUnread || strings.Contains(warning, "cut short")
 	if f.Page != nil {
 		location := r.sources[f.Source].Locate(f.Page.Path)
 		p, failed := r.pages.get(location, 0, func() (*page.Page, error) { return readPage(location, f.Page.Path) })
