@@ -112,7 +112,8 @@ func TestAnyNameAndAnyLink(t *testing.T) {
 		"it's \"a\" b.jpg": "#1", "写真/猫.jpg": "#2", "bad\xff.jpg": "#3", "bad\xfe.jpg": "#4", "cafe\u0301.jpg": "#5",
 		"no-extension": "#6", "skip/x.jpg": "#7",
 		".hidden.jpg": "#8", "@eaDir/t.jpg": "#8", "__MACOSX/t.jpg": "#8", "notes.doc": "text", "../outside/o.jpg": "#9",
-		"p.JPG": "#10", "p.CR2": "raw", "p.MOV": "clip", "t.csv": "path,caption\ncafé.jpg,composed\n",
+		"p.JPG": string(photoOf(10)), "p.CR2": string(rawOf(10)), "p.MOV": string(fixture.Clip(shotTogether.Taken, 3)),
+		"t.csv": "path,caption\ncafé.jpg,composed\n",
 	})
 	for link, to := range map[string]string{
 		"loop": ".", "again": "写真", "a.jpg": "p.JPG", "dangling.jpg": "nowhere", "out": "../outside", "out2": "../outside",

@@ -98,8 +98,7 @@ func findCompanions(pictures []entry, read momentReader) (items []entry, compani
 
 func accompanies(other entry, ofPhoto, ofOther moment.Moment) bool {
 	isFilm := features.KindOfName(other.name) == features.Video && other.size >= maxClipBytes
-	isUndated := ofPhoto == moment.Moment{}
-	return moment.SameLivePhoto(ofPhoto, ofOther) || !isFilm && (isUndated || moment.SameTime(ofPhoto, ofOther))
+	return moment.SameLivePhoto(ofPhoto, ofOther) || !isFilm && moment.SameTime(ofPhoto, ofOther)
 }
 
 // folderMoments reads the files of a source's folder. Those in object storage have
