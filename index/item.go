@@ -28,6 +28,10 @@ type Item struct {
 	Frame       int      `json:"frame,omitempty"` // page or keyframe, from 0
 	Time        float64  `json:"time,omitempty"`  // seconds into a video
 	Stack       int      `json:"stack,omitempty"` // how many copies there are, itself included
+	// Best and Spare are set only in a Stack. Best marks the copy to keep, and Spare
+	// one whose whole file can go without loss: see Index.SpareFiles.
+	Best  bool `json:"best,omitempty"`
+	Spare bool `json:"spare,omitempty"`
 	// Score is a hit's relevance, or a similar picture's closeness. Higher is better.
 	Score float32 `json:"score,omitempty"`
 	// Marks are the words of the title, caption, tags and name that a search matched.

@@ -132,7 +132,7 @@ type Duplicates struct {
 	Stacks []Stack `json:"stacks"`
 }
 
-// A Stack holds copies of one picture, the largest first.
+// A Stack holds copies of one picture, the best first.
 type Stack struct {
 	Count int `json:"count"`
 	// Exact is set when all the files are the same, byte for byte.

@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/espalier/espalier/features"
 	"github.com/espalier/espalier/features/descriptor"
 	"github.com/espalier/espalier/index/internal/space"
-	"github.com/espalier/espalier/internal/blockfile"
 )
 
 const (
@@ -96,49 +94,4 @@ func (v *view) lookOf(ctx context.Context, file []byte) (look []float32, err err
 		return nil, errorf(ErrInvalid, "the picture cannot be used: %v", err)
 	}
 	return describe(*first)
-}
-
-func (v *view) stack(number int) []uint32 { return blockfile.Cast[uint32](v.Stacks.At(number)) }
-
-// maxCopies bounds the copies that a page lists of one picture.
-const maxCopies = 1000
-
-func (v *view) stackOf(positions []uint32, most int) Stack {
-	first := v.Identities.At(int(positions[0])).Content
-	s := Stack{
-		Count: len(positions), Exact: !slices.ContainsFunc(positions, func(p uint32) bool {
-			return v.Identities.At(int(p)).Content != first
-		}),
-	}
-	for _, position := range positions[:min(len(positions), most)] {
-		s.Items = append(s.Items, v.item(int(position)))
-	}
-	return s
-}
-
-// Stack returns a picture and its copies: their Count, and the first 1,000.
-func (x *Index) Stack(id string) (Stack, error) {
-	return about(x, id, func(v *view, position int) (Stack, error) {
-		if number := v.StackOf.At(position); number > 0 {
-			return v.stackOf(v.stack(int(number-1)), maxCopies), nil
-		}
-		return v.stackOf([]uint32{uint32(position)}, maxCopies), nil
-	})
-}
-
-// Duplicates lists the stacks of copies from offset on. A limit of 0 means all, each
-// with all its copies. On a page, a stack has its Count and its first 1,000 Items.
-func (x *Index) Duplicates(offset, limit int) (Duplicates, error) {
-	return answer(x, func(v *view) (Duplicates, error) {
-		d := Duplicates{Total: v.Stacks.Len(), Stacks: []Stack{}}
-		from, to, err := pageOf(d.Total, offset, limit, d.Total)
-		most := maxCopies
-		if limit == 0 {
-			most = v.Len()
-		}
-		for number := from; number < to; number++ {
-			d.Stacks = append(d.Stacks, v.stackOf(v.stack(number), most))
-		}
-		return d, err
-	})
 }

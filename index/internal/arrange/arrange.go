@@ -15,6 +15,7 @@ import (
 	"github.com/espalier/espalier/index/internal/gist"
 	"github.com/espalier/espalier/index/internal/manifest"
 	"github.com/espalier/espalier/index/internal/segment"
+	"github.com/espalier/espalier/index/internal/source"
 	"github.com/espalier/espalier/index/internal/stack"
 	"github.com/espalier/espalier/internal/blockfile"
 	"github.com/espalier/espalier/internal/parallel"
@@ -40,6 +41,8 @@ type Job struct {
 	// and little but the Ledger is used.
 	Old              *generation.Generation
 	Salvage, Rebuild bool
+	// Store, if set, fetches the remote originals that may be copies.
+	Store source.Store
 	// Model, if set, names groups from their pictures together.
 	Model    *model.Model
 	Threads  int
@@ -80,6 +83,7 @@ type arranger struct {
 	itemOf                []int32 // for each row of the matrix, or -1
 	stacks                [][]uint32
 	isCopy                []bool
+	copyNotes             copyNotes
 	tree                  *tree.Tree
 	labels                []string
 	docs                  []uint64 // the id of each of Bleve's documents

@@ -3,85 +3,201 @@ package arrange
 import (
 	"cmp"
 	"context"
+	"path"
+	"path/filepath"
 	"slices"
+	"strings"
 
+	"github.com/espalier/espalier/index/internal/source"
 	"github.com/espalier/espalier/index/internal/stack"
 	"github.com/espalier/espalier/internal/blockfile"
 )
 
+// The generation's columns that only the next search for copies reads.
+const (
+	sharpnessColumn = "sharpness"
+	unsettledColumn = "unsettled"
+)
+
+// copyNotes is what one search for copies leaves for the next, by item.
+type copyNotes struct {
+	sharpness map[uint32]stack.Sharpness
+	// unsettled pictures are compared again, as an original could not be read.
+	unsettled map[uint32]bool
+}
+
 // findStacks keeps the old stacks, and looks for copies among the new pictures.
 func (a *arranger) findStacks(ctx context.Context) error {
-	a.Progress("Finding copies", 0, 0)
-	order := make([]uint32, 0, len(a.items)) // the known pictures, then the new
-	known := 0
-	for _, isNew := range []bool{false, true} {
-		known = len(order)
-		for i := range a.items {
-			if (a.items[i].newLook || !a.keepsStacks()) == isNew {
-				order = append(order, uint32(i))
-			}
-		}
-	}
-	signatures := make([]stack.Signature, len(order))
-	leaders := make([]uint32, len(order))
-	firstOf := map[uint32]uint32{}
-	for at, i := range order {
-		signatures[at], leaders[at] = a.items[i].signature, uint32(at)
-		if at >= known {
-			continue
-		}
-		if number := a.Old.StackOf.At(int(a.items[i].was)); number > 0 {
-			if _, met := firstOf[number]; !met {
-				firstOf[number] = uint32(at)
-			}
-			leaders[at] = firstOf[number]
-		}
-	}
-	err := stack.Find(ctx, signatures, leaders, known, a.Threads, func(at int) stack.Picture {
-		it := &a.items[order[at]]
-		s, row := a.Shelf.At(it.Ref)
-		return stack.Picture{
-			Content: it.Content, Fingerprint: &s.Fingerprints.Slice(row, row+1)[0], Thumb: func() []byte { return s.Thumbs.At(row) },
-		}
+	const stage = "Finding copies"
+	a.Progress(stage, 0, 0)
+	order, known := a.knownFirst()
+	pictures := a.stackPictures(order, known)
+	originals := newOriginals(a, order)
+	defer originals.close()
+	err := stack.Find(ctx, stack.Job{
+		Collection: originals, Pictures: pictures, Known: known, Threads: a.Threads, Memory: a.Memory,
+		Progress: func(done, total int64) { a.Progress(stage, done, total) },
 	})
-	members := map[uint32][]uint32{}
-	for at, leader := range leaders {
-		if uint32(at) != leader {
-			members[leader] = append(members[leader], order[at])
-		}
+	if err != nil {
+		return err
+	}
+	a.collectStacks(order, pictures)
+	if err := a.rankStacks(ctx); err != nil {
+		return err
 	}
 	a.isCopy = make([]bool, len(a.items))
-	for leader, others := range members {
-		copies := a.bestFirst(append(others, order[leader]))
+	for _, copies := range a.stacks {
 		for _, i := range copies[1:] {
 			a.isCopy[i] = true
 		}
-		a.stacks = append(a.stacks, copies)
 	}
 	slices.SortFunc(a.stacks, func(x, y []uint32) int { return cmp.Or(len(y)-len(x), cmp.Compare(x[0], y[0])) })
-	return err
+	return nil
 }
 
-// bestFirst orders copies by pixels, then by bytes.
-func (a *arranger) bestFirst(copies []uint32) []uint32 {
-	if !slices.ContainsFunc(copies, func(i uint32) bool { return a.items[i].newLook || !a.keepsStacks() }) {
-		// An old stack keeps its order, which spares reading its records.
-		if number := a.Old.StackOf.At(int(a.items[copies[0]].was)); number > 0 {
-			rank := map[uint32]int{}
-			for at, position := range blockfile.Cast[uint32](a.Old.Stacks.At(int(number - 1))) {
-				rank[position] = at
-			}
-			slices.SortFunc(copies, func(x, y uint32) int { return rank[uint32(a.items[x].was)] - rank[uint32(a.items[y].was)] })
-			return copies
+// knownFirst lists the items whose stacks stand, and then those to be compared.
+func (a *arranger) knownFirst() (order []uint32, known int) {
+	var unsettled, fresh []uint32
+	if a.keepsStacks() {
+		unsettled = blockfile.ColumnOf[uint32](a.Old.File, unsettledColumn).All()
+	}
+	order = make([]uint32, 0, len(a.items))
+	for i := range uint32(len(a.items)) {
+		_, again := slices.BinarySearch(unsettled, uint32(a.items[i].was))
+		if a.items[i].newLook || again || !a.keepsStacks() {
+			fresh = append(fresh, i)
+		} else {
+			order = append(order, i)
 		}
 	}
-	sizes := make(map[uint32][2]int64, len(copies))
-	for _, i := range copies {
-		r := a.Shelf.Record(a.items[i].Ref)
-		sizes[i] = [2]int64{int64(r.Width) * int64(r.Height), r.Size}
+	return append(order, fresh...), len(order)
+}
+
+// stackPictures gives the known pictures their old stacks.
+func (a *arranger) stackPictures(order []uint32, known int) []stack.Picture {
+	pictures := make([]stack.Picture, len(order))
+	for at, i := range order {
+		pictures[at] = stack.Picture{Content: a.items[i].Content, Signature: a.items[i].signature, Leader: uint32(at)}
 	}
-	slices.SortFunc(copies, func(x, y uint32) int {
-		return cmp.Or(cmp.Compare(sizes[y][0], sizes[x][0]), cmp.Compare(sizes[y][1], sizes[x][1]), cmp.Compare(x, y))
+	if known == 0 {
+		return pictures
+	}
+	sharpness := blockfile.ColumnOf[stack.Sharpness](a.Old.File, sharpnessColumn)
+	leaders := map[uint32]uint32{}
+	for at, i := range order[:known] {
+		was := int(a.items[i].was)
+		number := a.Old.StackOf.At(was)
+		if number == 0 {
+			continue
+		}
+		if _, met := leaders[number]; !met {
+			leaders[number] = uint32(at)
+		}
+		pictures[at].Leader = leaders[number]
+		if was < sharpness.Len() {
+			pictures[at].Sharpness = sharpness.At(was)
+		}
+	}
+	return pictures
+}
+
+// collectStacks lists the stacks in no order, and makes the notes.
+func (a *arranger) collectStacks(order []uint32, pictures []stack.Picture) {
+	members := map[uint32][]uint32{}
+	isNear := map[uint32]bool{}
+	for at, p := range pictures {
+		if uint32(at) != p.Leader {
+			members[p.Leader] = append(members[p.Leader], order[at])
+			isNear[p.Leader] = isNear[p.Leader] || p.Content != pictures[p.Leader].Content
+		}
+	}
+	for leader, others := range members {
+		a.stacks = append(a.stacks, append(others, order[leader]))
+	}
+	a.copyNotes = copyNotes{map[uint32]stack.Sharpness{}, map[uint32]bool{}}
+	for at, p := range pictures {
+		if isNear[p.Leader] {
+			a.copyNotes.sharpness[order[at]] = p.Sharpness
+		} else if p.Unsettled { // one that has found a stack would lose it, were its original still away
+			a.copyNotes.unsettled[order[at]] = true
+		}
+	}
+}
+
+// rankStacks puts the best copy of each stack first. Old stacks are ranked again,
+// as a picture elsewhere can change which folder wins.
+func (a *arranger) rankStacks(ctx context.Context) error {
+	if len(a.stacks) == 0 {
+		return nil
+	}
+	sources := a.sources()
+	folders := a.countFolders(sources)
+	return a.each(ctx, len(a.stacks), 64, func(lo, hi int) error {
+		for _, members := range a.stacks[lo:hi] {
+			copies := make([]stack.Copy, len(members))
+			for n, i := range members {
+				it := &a.items[i]
+				s, row := a.Shelf.At(it.Ref)
+				r := s.Record(row)
+				copies[n] = stack.Copy{
+					Number: i, Content: it.Content, Record: r, Thumb: s.Thumbs.At(row), Sharpness: a.copyNotes.sharpness[i],
+					Place: placeOf(sources[it.Source], path.Join(r.Path, r.Member)),
+				}
+			}
+			stack.Rank(copies, folders)
+			for n, c := range copies {
+				members[n] = c.Number
+			}
+		}
+		return nil
 	})
-	return copies
+}
+
+func (a *arranger) sources() map[uint32]source.Source {
+	sources := map[uint32]source.Source{}
+	for _, src := range a.Manifest.SourceList() {
+		sources[src.ID] = src
+	}
+	return sources
+}
+
+func placeOf(src source.Source, within string) []string {
+	return strings.Split(filepath.ToSlash(src.Locate(within)), "/")
+}
+
+func (a *arranger) countFolders(sources map[uint32]source.Source) *stack.Folders {
+	type folder struct {
+		source uint32
+		within string
+	}
+	counts := map[folder]int{}
+	for i := range a.items {
+		s, row := a.Shelf.At(a.items[i].Ref)
+		counts[folder{a.items[i].Source, path.Dir(path.Join(s.Name(row)))}]++
+	}
+	folders := new(stack.Folders)
+	for f, pictures := range counts {
+		folders.Add(placeOf(sources[f.source], f.within), pictures)
+	}
+	return folders
+}
+
+// writeCopyNotes stores the notes by position.
+func (a *arranger) writeCopyNotes(w *blockfile.Writer) {
+	var sharpness []stack.Sharpness
+	if len(a.copyNotes.sharpness) > 0 {
+		sharpness = make([]stack.Sharpness, len(a.items))
+	}
+	var unsettled []uint32
+	for position := range a.items {
+		i := uint32(a.at(position))
+		if measured, found := a.copyNotes.sharpness[i]; found {
+			sharpness[position] = measured
+		}
+		if a.copyNotes.unsettled[i] {
+			unsettled = append(unsettled, uint32(position))
+		}
+	}
+	blockfile.PutColumn(w, sharpnessColumn, sharpness)
+	blockfile.PutColumn(w, unsettledColumn, unsettled)
 }

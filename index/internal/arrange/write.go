@@ -90,6 +90,7 @@ func (a *arranger) writePictures(w *blockfile.Writer) {
 		return blockfile.AsBytes(members)
 	})
 	blockfile.PutColumn(w, "stack-of", stackOf)
+	a.writeCopyNotes(w)
 }
 
 // writeVectors copies the matrix in tree order, a window at a time. Within each,

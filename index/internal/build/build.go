@@ -302,7 +302,7 @@ func (b *builder) commit(ctx context.Context, live []segment.Ref) (err error) {
 	b.report.Changes, err = arrange.Run(ctx, arrange.Job{
 		Dir: b.Dir, Manifest: b.next, Shelf: b.shelf, Live: live, Absent: b.absent,
 		Old: b.old, Ledger: b.ledger, Salvage: b.salvage, Rebuild: b.Rebuild,
-		Model: b.model, Threads: b.Threads, Memory: b.Memory, Progress: b.lease.progress,
+		Store: b.Fleet, Model: b.model, Threads: b.Threads, Memory: b.Memory, Progress: b.lease.progress,
 	})
 	if err == nil {
 		err = b.next.Write(manifest.GenerationDir(b.Dir, b.next.Generation))

@@ -26,7 +26,7 @@ func Current() Versions {
 
 		Search: 0,
 
-		Stacks: 0,
+		Stacks: 1,
 
 		Labels: 1,
 	}

@@ -1,146 +1,144 @@
-// Package stack finds copies of a picture, exact, resized or compressed again, in
-// about linear time. Hashes of the fingerprint propose pairs; the fingerprints
-// and then the thumbnails themselves must agree.
+// Package stack finds the copies of a picture, and ranks them. People delete what
+// is called a copy, so a false stack is far worse than a missed one.
+//
+// The same bytes always stack. Other pictures pass four tests, each dearer than the
+// last: hashes of their fingerprints propose them, and then their fingerprints, their
+// thumbnails and at last their originals must agree. No thumbnail shows one digit
+// of a form. Each picture meets a bounded number of others, so the time is about linear.
 package stack
 
 import (
 	"context"
-	"math"
-	"math/bits"
-	"math/rand/v2"
-	"slices"
-	"sync"
+	"image"
 
 	"github.com/espalier/espalier/features/descriptor"
 	"github.com/espalier/espalier/internal/blockfile"
-	"github.com/espalier/espalier/internal/kernel"
 	"github.com/espalier/espalier/internal/parallel"
 )
 
-// A Signature says on which side of 128 fixed planes a fingerprint lies, so that
-// the bits in which two differ measure the angle between them.
-type Signature [2]uint64
-
-var planes = sync.OnceValue(func() *kernel.Block {
-	rng := rand.NewPCG(7, 7)
-	block := new(kernel.Block)
-	normal := make([]float32, 63)
-	block.Reset(128, len(normal), nil)
-	for i := range 128 {
-		for j := range normal {
-			normal[j] = float32(bits.OnesCount64(rng.Uint64())-32) + 0.01 // near enough to normal
-		}
-		block.Set(i, normal)
-	}
-	return block
-})
-
-// Sign returns a fingerprint's signature.
-func Sign(f *descriptor.Fingerprint) (s Signature) {
-	var waves [63]float32
-	for i, w := range f.Waves {
-		waves[i] = float32(w)
-	}
-	for i := range 128 {
-		s[i/64] |= uint64(math.Float32bits(kernel.Dot(waves[:], planes().Row(i)))>>31) << (i % 64)
-	}
-	return s
+// A Collection gives what is stored of numbered pictures. Its methods are called
+// under blockfile.Guard, and from several goroutines.
+type Collection interface {
+	Fingerprint(i int) *descriptor.Fingerprint
+	Thumb(i int) []byte
+	// Taken is the second at which the file says that it was shot, or "".
+	Taken(i int) string
+	// Prepare is told once of all the pictures whose originals may be asked for.
+	Prepare(ctx context.Context, pictures []int) error
+	// Original fails for a file that cannot be read just now.
+	Original(ctx context.Context, i int) (Original, error)
 }
 
-// A Picture is what is compared.
+// An Original is a picture at its full size.
+type Original struct {
+	// Luma is nil for a file that one picture cannot stand for, such as an animation.
+	Luma *image.Gray
+	// Subsecond is the fraction of a second that goes with Taken, or "".
+	Subsecond string
+}
+
+// A Picture is what Find is given of each, and what it fills in.
 type Picture struct {
-	Content     uint64 // a hash of the file and the frame
-	Fingerprint *descriptor.Fingerprint
-	Thumb       func() []byte
+	Content   uint64 // a hash of the file and the frame
+	Signature Signature
+	// Leader is the first picture of its stack, or itself.
+	Leader uint32
+	// Sharpness is zero until the original has been read.
+	Sharpness Sharpness
+	// Unsettled is set if an original that it should be compared with could not be read.
+	Unsettled bool
 }
 
-const (
-	tables   = 16
-	keyBits  = 22
-	maxFlips = 16
-	// reach bounds the pictures of a bucket that one is compared with.
-	reach = 24
-)
-
-// key takes a table's own stretch of the signature.
-func (s Signature) key(table int) uint64 {
-	shift, first, second := table*8%64, s[table/8], s[1-table/8]
-	return (first<<shift | second>>1>>(63-shift)) >> (64 - keyBits)
+// A Job is one search for copies.
+type Job struct {
+	Collection Collection
+	// Pictures starts with the Known ones, whose leaders are right, and which are
+	// not compared with each other again. The others come as their own leaders.
+	Pictures []Picture
+	Known    int
+	Threads  int
+	// Memory bounds, roughly, the originals that are held at once. Zero means no bound.
+	Memory   int64
+	Progress func(done, total int64)
 }
 
-// Find joins copies. Leaders holds for each picture the first of its stack, or
-// itself; on entry, it is right for those before from, which are not compared
-// again. Picture is called under blockfile.Guard.
-func Find(ctx context.Context, signatures []Signature, leaders []uint32, from, threads int, picture func(i int) Picture) error {
-	find := func(i uint32) uint32 {
-		for leaders[i] != i {
-			leaders[i], i = leaders[leaders[i]], leaders[i]
-		}
-		return i
+type finder struct {
+	Job
+	// twins maps a picture to the first that has the same bytes, which is compared for it.
+	twins map[uint32]uint32
+	// candidates has, for each new picture, the earlier ones that it may be a copy of, the likeliest first.
+	candidates [][]candidate
+}
+
+// Find joins copies.
+func Find(ctx context.Context, job Job) error {
+	f := &finder{Job: job}
+	f.joinTwins()
+	if err := f.propose(ctx); err != nil {
+		return err
 	}
-	tried := map[[2]uint32]bool{}
-	for table := range tables {
-		pairs := slices.DeleteFunc(propose(signatures, from, table, find), func(p [2]uint32) bool { return tried[p] })
-		same := make([]bool, len(pairs))
-		looked := make([]bool, len(pairs))
-		err := parallel.Ranges(ctx, threads, len(pairs), 64, func(_, lo, hi int) error {
-			return blockfile.Guard(func() error {
-				for i := lo; i < hi; i++ {
-					a := picture(int(pairs[i][0]))
-					b := picture(int(pairs[i][1]))
-					looked[i] = a.Content != b.Content && alike(a, b)
-					same[i] = a.Content == b.Content || looked[i] && sameDetail(a.Thumb(), b.Thumb())
-				}
-				return nil
-			})
-		})
-		if err != nil {
-			return err
-		}
-		for i, p := range pairs {
-			if a, b := find(p[0]), find(p[1]); same[i] {
-				leaders[max(a, b)] = min(a, b)
-			} else if looked[i] {
-				tried[p] = true
-			}
-		}
+	if err := f.screen(ctx); err != nil {
+		return err
 	}
-	for i := range leaders {
-		leaders[i] = find(uint32(i))
+	if err := f.confirm(ctx); err != nil {
+		return err
+	}
+	for i := range f.Pictures {
+		f.Pictures[i].Leader = f.leader(uint32(i))
+	}
+	for twin, first := range f.twins {
+		f.Pictures[twin].Sharpness = f.Pictures[first].Sharpness
+		f.Pictures[twin].Unsettled = f.Pictures[first].Unsettled
 	}
 	return nil
 }
 
-// propose pairs each new picture with the nearest signature, of another stack, in
-// its bucket of one table. Later tables join the small stacks that this makes.
-func propose(signatures []Signature, from, table int, find func(uint32) uint32) (pairs [][2]uint32) {
-	wanted := make([]uint64, 1<<keyBits/64)
-	for _, s := range signatures[from:] {
-		wanted[s.key(table)/64] |= 1 << (s.key(table) % 64)
-	}
-	var order []uint64
-	for i, s := range signatures {
-		if key := s.key(table); wanted[key/64]>>(key%64)&1 != 0 {
-			// Within a bucket, equal signatures come together.
-			order = append(order, (key<<10|s.key((table+4)%tables)>>(keyBits-10))<<32|uint64(i))
+// joinTwins stacks the pictures that have the same bytes.
+func (f *finder) joinTwins() {
+	first := make(map[uint64]uint32, len(f.Pictures))
+	f.twins = map[uint32]uint32{}
+	for i := range uint32(len(f.Pictures)) {
+		content := f.Pictures[i].Content
+		if earlier, met := first[content]; met {
+			f.twins[i] = earlier
+			f.join(earlier, i)
+		} else {
+			first[content] = i
 		}
 	}
-	slices.Sort(order)
-	for at, entry := range order {
-		i, best, least := uint32(entry), -1, maxFlips+1
-		for near := max(0, at-reach); int(i) >= from && near < min(len(order), at+reach); near++ {
-			j := uint32(order[near])
-			if order[near]>>42 != entry>>42 || j >= i {
-				continue
+}
+
+func (f *finder) isTwin(i uint32) bool {
+	_, twin := f.twins[i]
+	return twin
+}
+
+// leader follows leaders to the first picture of a stack, and shortens the way.
+func (f *finder) leader(i uint32) uint32 {
+	for f.Pictures[i].Leader != i {
+		next := f.Pictures[i].Leader
+		f.Pictures[i].Leader = f.Pictures[next].Leader
+		i = next
+	}
+	return i
+}
+
+// join makes one stack of two, and returns its leader.
+func (f *finder) join(i, j uint32) uint32 {
+	a := f.leader(i)
+	b := f.leader(j)
+	f.Pictures[max(a, b)].Leader = min(a, b)
+	return min(a, b)
+}
+
+// each runs a job for each of n things, in ranges of a size, under Guard.
+func each(ctx context.Context, threads, n, size int, job func(i int)) error {
+	return parallel.Ranges(ctx, threads, n, size, func(_, lo, hi int) error {
+		return blockfile.Guard(func() error {
+			for i := lo; i < hi; i++ {
+				job(i)
 			}
-			flips := bits.OnesCount64(signatures[i][0]^signatures[j][0]) + bits.OnesCount64(signatures[i][1]^signatures[j][1])
-			if flips <= least && flips <= maxFlips && find(i) != find(j) {
-				best, least = int(j), flips
-			}
-		}
-		if best >= 0 {
-			pairs = append(pairs, [2]uint32{uint32(best), i})
-		}
-	}
-	return pairs
+			return nil
+		})
+	})
 }

@@ -61,6 +61,15 @@ function pager(route, step, total) {
   );
 }
 
+const whyKept = "Its file holds something else, or it or the best has changed or is away since the last build.";
+
+/** Says whether a copy is the one to keep, can go, or stays for another reason. @param {Item} item */
+function verdict(item) {
+  if (item.best) return h("strong", { class: "line" }, "Best");
+  if (item.spare) return h("span", { class: "line soft" }, "Spare");
+  return h("span", { class: "line soft", title: whyKept }, "Keep too");
+}
+
 /** @param {Route} route @returns {Promise<View>} */
 export async function duplicates(route) {
   /** @type {{total: number, stacks: Stack[]}} */
@@ -70,10 +79,12 @@ export async function duplicates(route) {
   const words = (item) => [
     h("span", { class: "line", title: item.source }, item.source.split(/[\\/]/).slice(-2).join("/")),
     h("span", { class: "soft" }, `${item.width} × ${item.height}`),
+    verdict(item),
   ];
+  const spares = stacks.flatMap((stack) => stack.items.filter((item) => item.spare));
   const spare = h(
     "button",
-    { class: "button", onclick: () => pickItems(stacks.flatMap((stack) => stack.items.slice(1))) },
+    { class: "button", disabled: spares.length === 0, onclick: () => pickItems(spares) },
     "Select all but the best on this page",
   );
   return {

@@ -36,6 +36,8 @@ interface Item {
   frame?: number;
   time?: number;
   stack?: number;
+  best?: boolean;
+  spare?: boolean;
   marks?: string[];
 }
 interface Detail extends Item {

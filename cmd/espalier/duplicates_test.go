@@ -1,0 +1,42 @@
+package main
+
+import (
+	"path/filepath"
+	"regexp"
+	"slices"
+	"testing"
+
+	"github.com/espalier/espalier/index"
+	"github.com/espalier/espalier/internal/fixture"
+)
+
+func TestDuplicatesMarksTheBestAndListsSpareFiles(t *testing.T) {
+	dir := t.TempDir()
+	at := "--index=" + filepath.Join(t.TempDir(), "index")
+	fixture.Write(t, dir, map[string][]byte{
+		"a.jpg": fixture.JPEG(1), "a copy.jpg": fixture.JPEG(1), "book.tif": fixture.Pages(2, 3, 4), "notes.tif": fixture.Pages(5, 3),
+	})
+	runJSON[index.Report](t, "build", dir, at)
+
+	text := run(t, "", "duplicates", at).stdout
+	for _, line := range []string{`best .*a\.jpg\n`, `spare .*a copy\.jpg\n`, `best .*book\.tif \(page 2\)`, `keep .*notes\.tif \(page 2\)`} {
+		if !regexp.MustCompile(line).MatchString(text) {
+			t.Errorf("no line matches %q in:\n%s", line, text)
+		}
+	}
+	for _, stack := range runJSON[index.Duplicates](t, "duplicates", at).Stacks {
+		if other := stack.Items[1]; !stack.Items[0].Best || other.Best || other.Spare != (other.Name == "a copy.jpg") {
+			t.Errorf("got %+v", stack.Items)
+		}
+	}
+	spare := filepath.Join(dir, "a copy.jpg")
+	if got := run(t, "", "duplicates", "--all-but-best", at); got.stdout != spare+"\n" {
+		t.Errorf("got %+v", got)
+	}
+	if got := runJSON[[]string](t, "duplicates", "--all-but-best", at); !slices.Equal(got, []string{spare}) {
+		t.Errorf("got %q", got)
+	}
+	if got := run(t, "", "duplicates", "--all-but-best", "--limit=1", at); got.code != 2 {
+		t.Errorf("got %+v", got)
+	}
+}

@@ -1,0 +1,93 @@
+package stack
+
+import (
+	"cmp"
+	"context"
+	"sync"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"github.com/espalier/espalier/internal/parallel"
+)
+
+const (
+	// memoryPerThread is about what it takes to decode and compare two camera photos.
+	memoryPerThread = 256 << 20
+	defaultMemory   = 2 << 30
+	// originalsPerThread is the number that are kept decoded: a newcomer and a stack's witnesses.
+	originalsPerThread = 1 + maxWitnesses
+)
+
+// A judge compares originals, each pair once. It is safe for concurrent use.
+type judge struct {
+	ctx       context.Context
+	finder    *finder
+	threads   int
+	originals *lru.Cache[uint32, func() (Original, error)]
+
+	mu       sync.Mutex // guards the verdicts, and what is noted of pictures
+	verdicts map[[2]uint32]bool
+}
+
+func newJudge(ctx context.Context, f *finder) *judge {
+	memory := min(cmp.Or(f.Memory, defaultMemory), defaultMemory)
+	j := &judge{ctx: ctx, finder: f, verdicts: map[[2]uint32]bool{}}
+	j.threads = max(1, min(parallel.Threads(f.Threads), int(memory/memoryPerThread)))
+	j.originals, _ = lru.New[uint32, func() (Original, error)](originalsPerThread * j.threads) // fails only for a size below one
+	return j
+}
+
+// samePiles reports whether every witness of one stack matches every witness of another.
+func (j *judge) samePiles(a, b *pile) bool {
+	if conflict(a.taken, b.taken) {
+		return false
+	}
+	for _, x := range a.witnesses {
+		for _, y := range b.witnesses {
+			if !j.same(x, y) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func (j *judge) same(x, y uint32) bool {
+	pair := [2]uint32{min(x, y), max(x, y)}
+	j.mu.Lock()
+	verdict, reached := j.verdicts[pair]
+	j.mu.Unlock()
+	if reached {
+		return verdict
+	}
+	a, errA := j.original(pair[0])
+	b, errB := j.original(pair[1])
+	verdict = a.Luma != nil && b.Luma != nil && !conflict(a.Subsecond, b.Subsecond) && sameDetail(a.Luma, b.Luma)
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.verdicts[pair] = verdict
+	if errA != nil || errB != nil {
+		j.finder.Pictures[x].Unsettled = true
+		j.finder.Pictures[y].Unsettled = true
+	}
+	return verdict
+}
+
+// original decodes a picture, once for all who ask at about the same time, and notes its sharpness.
+func (j *judge) original(i uint32) (Original, error) {
+	load := sync.OnceValues(func() (Original, error) {
+		o, err := j.finder.Collection.Original(j.ctx, int(i))
+		if o.Luma != nil {
+			sharpness := sharpnessOf(o.Luma)
+			j.mu.Lock()
+			j.finder.Pictures[i].Sharpness = sharpness
+			j.mu.Unlock()
+		}
+		return o, err
+	})
+	if earlier, found, _ := j.originals.PeekOrAdd(i, load); found {
+		j.originals.Get(i) // which marks it as used
+		load = earlier
+	}
+	return load()
+}

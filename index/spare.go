@@ -1,0 +1,124 @@
+package index
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/espalier/espalier/features"
+	"github.com/espalier/espalier/index/internal/manifest"
+	"github.com/espalier/espalier/index/internal/segment"
+	"github.com/espalier/espalier/index/internal/source"
+)
+
+// A spareFinder decides which files can be deleted. People delete files, and a
+// stack is of pictures, so every picture of a file must be kept somewhere else.
+// It looks at the disk, and so lasts for one query.
+type spareFinder struct {
+	*view
+	// verdicts has those of files with several frames, by segment.Key.File.
+	verdicts map[uint64]bool
+}
+
+func newSpareFinder(v *view) *spareFinder { return &spareFinder{v, map[uint64]bool{}} }
+
+func (v *view) rowKey(position int) segment.Key { return v.Shelf.Key(v.Entries.At(position).Ref) }
+
+// isSpare reports whether the whole file of a picture can go.
+func (f *spareFinder) isSpare(position int) bool {
+	key := f.rowKey(position)
+	if isAlone := key.First && key.Last; isAlone {
+		return f.isKeptElsewhere(position)
+	}
+	if f.record(position).Member != "" { // an archive may hold anything beside its pictures
+		return false
+	}
+	verdict, reached := f.verdicts[key.File]
+	if !reached {
+		frames := f.stackedFrames()[key.File]
+		verdict = f.isWholeFile(frames) && !slices.ContainsFunc(frames, func(frame int) bool { return !f.isKeptElsewhere(frame) })
+		f.verdicts[key.File] = verdict
+	}
+	return verdict
+}
+
+// stackedFrames lists by file the positions of the pages and keyframes that have copies.
+func (v *view) stackedFrames() map[uint64][]int {
+	frames, _ := remember(&v.cache, "stacked frames", func() (map[uint64][]int, int, error) { // it cannot fail
+		const bytesPerFrame = 64
+		found := map[uint64][]int{}
+		bytes := 0
+		for number := range v.Stacks.Len() {
+			for _, position := range v.stack(number) {
+				if key := v.rowKey(int(position)); !key.First || !key.Last {
+					found[key.File] = append(found[key.File], int(position))
+					bytes += bytesPerFrame
+				}
+			}
+		}
+		return found, bytes, nil
+	})
+	return frames
+}
+
+// isWholeFile reports whether frames are all the rows of their file. A page that
+// could not be read is a row too, and the last.
+func (v *view) isWholeFile(frames []int) bool {
+	return slices.ContainsFunc(frames, func(position int) bool {
+		key := v.rowKey(position)
+		return key.Last && int(key.Frame) == len(frames)-1
+	})
+}
+
+// isKeptElsewhere reports whether the best of a picture's stack is another file, which has all that this one shows.
+func (v *view) isKeptElsewhere(position int) bool {
+	number := v.StackOf.At(position)
+	if number == 0 {
+		return false
+	}
+	bestAt := int(v.stack(int(number - 1))[0])
+	own := v.fileOf(position)
+	best := v.fileOf(bestAt)
+	// Stacks that an earlier release made were never checked against the originals.
+	trustsNear := v.Manifest.Versions.Stacks == manifest.Current().Stacks && !holdsMore(v.record(position))
+	if own.Member != "" || own.holder == best.holder || own.Content != best.Content && !trustsNear {
+		return false
+	}
+	if source.IsRemote(own.holder) && source.IsRemote(best.holder) { // the last build's word must do
+		return len(own.companions) == 0
+	}
+	ownInfo, ownStands := own.stands()
+	bestInfo, bestStands := best.stands()
+	return ownStands && bestStands && !os.SameFile(ownInfo, bestInfo) && own.sharesCompanions(best)
+}
+
+// holdsMore reports a file of which the indexed picture shows only a part: not the
+// sound, the sensor's data, the layers or the curves.
+func holdsMore(r *segment.Record) bool {
+	return r.Kind == features.Video || r.Kind == features.Raw || r.Format == "psd" || r.Format == "svg"
+}
+
+// stands reports whether a file is there, as the last build saw it.
+func (f *pictureFile) stands() (fs.FileInfo, bool) {
+	info, err := statFile(f.holder)
+	if err != nil {
+		return nil, false
+	}
+	if isMounted := source.IsRemote(f.source); isMounted { // its stamp is the bucket's
+		return info, f.available() == nil
+	}
+	return info, f.Untouched(info)
+}
+
+// sharesCompanions reports whether the best has a copy of each of a file's companions.
+func (f *pictureFile) sharesCompanions(best *pictureFile) bool {
+	for _, name := range f.companions {
+		own := filepath.Join(filepath.Dir(f.holder), name)
+		isCopy := func(other string) bool { return source.SameEnds(own, filepath.Join(filepath.Dir(best.holder), other)) }
+		if best.Member != "" || !slices.ContainsFunc(best.companions, isCopy) {
+			return false
+		}
+	}
+	return true
+}
