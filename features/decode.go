@@ -93,6 +93,10 @@ func NewDecoder(opts Options) *Decoder {
 // Programs names the outside programs that were found.
 func (d *Decoder) Programs() []string { return d.programs }
 
+// ProgramVersions names the outside programs with their versions. While it stays
+// the same, they will refuse the same files.
+func (d *Decoder) ProgramVersions() string { return outside.Versions(d.programs) }
+
 // Decode passes each picture of a file to yield, and stops at its first error.
 func (d *Decoder) Decode(ctx context.Context, in Input, yield func(Picture) error) error {
 	j := job{Decoder: d, in: in, side: d.opts.ThumbSize, minSide: d.opts.MinSide, only: -1}
@@ -144,9 +148,11 @@ func (j *job) longSide(size image.Point) int {
 
 // emit hands on a picture whose original has the given size.
 func (j *job) emit(p Picture, s sheet, original image.Point) error {
-	p.Width, p.Height = original.X, original.Y
+	p.Width = original.X
+	p.Height = original.Y
 	if s.orientation >= 5 && s.orientation <= 8 {
-		p.Width, p.Height = p.Height, p.Width
+		p.Width = original.Y
+		p.Height = original.X
 	}
 	if err := j.yield(p, s); err != nil {
 		return finalError{err}

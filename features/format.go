@@ -24,7 +24,7 @@ var extensions = map[Kind][]string{
 	Photo:   strings.Fields("jpg jpeg jpe jfif webp tif tiff btf heic heif hif avif jxl jp2"),
 	Graphic: strings.Fields("png apng gif bmp dib svg psd ppm pgm pbm"),
 	Raw:     strings.Fields("cr2 cr3 crw nef nrw arw sr2 srf dng raf orf rw2 rwl pef srw 3fr erf kdc mrw iiq"),
-	Video:   strings.Fields("mp4 m4v mov 3gp 3g2 webm mkv avi mpg mpeg mts m2ts wmv flv ogv"),
+	Video:   strings.Fields("mp4 m4v mov 3gp 3g2 webm mkv avi mpg mpeg mts m2ts m2t wmv flv ogv"),
 }
 
 var kindOfExtension = func() map[string]Kind {
@@ -52,11 +52,32 @@ var signatures = [][2]string{
 	{"????ftypqt", "mov"}, {"????moov", "mov"}, {"????mdat", "mov"}, {"????wide", "mov"}, {"????ftyp3g", "3gp"},
 	{"????ftyp", "mp4"},
 	{"\x1a\x45\xdf\xa3", "webm"}, {"RIFF????AVI ", "avi"}, {"\x00\x00\x01\xba", "mpg"}, {"????G@\x00", "mts"},
-	{"G@\x11", "mts"}, {"G@\x00", "mts"},
+	{"G@\x11", "mts"}, {"G@\x00", "mts"}, {"????G@\x11", "mts"}, {"\x00\x00\x01\xb3", "mpg"},
+	{"\x00???free", "mov"}, {"\x00???skip", "mov"}, {"\x00???pnot", "mov"},
 	{"\x30\x26\xb2\x75", "wmv"}, {"FLV\x01", "flv"}, {"OggS", "ogv"},
 }
 
 var svgStart = regexp.MustCompile(`(?s)^\x{feff}?\s*(<\?.*?\?>\s*|<!--.*?-->\s*|<!DOCTYPE\s+svg[^\[>]*(\[.*?\])?\s*>\s*)*<(\w+:)?svg[\s>]`)
+
+// isTransportStream finds MPEG's packets, whichever comes first. Each starts with a sync
+// byte, before which Blu-ray and AVCHD put a time of four bytes.
+func isTransportStream(head []byte) bool {
+	const (
+		syncByte   = 0x47
+		packetSize = 188
+		enough     = 8 // packets, that chance does not line up
+	)
+	for _, prefix := range []int{0, 4} {
+		packets := 0
+		for at := prefix; at < len(head) && head[at] == syncByte; at += prefix + packetSize {
+			packets++
+		}
+		if packets >= enough {
+			return true
+		}
+	}
+	return false
+}
 
 // SniffBytes is how much of a file's start Sniff can use.
 const SniffBytes = 8192
@@ -77,6 +98,8 @@ func Sniff(head []byte) (format string, kind Kind) {
 		return format, Raw
 	case format == "heic" && bytes.Contains(head[:min(len(head), 40)], []byte("avif")):
 		format = "avif"
+	case format == "" && isTransportStream(head):
+		format = "mts"
 	case format == "" && bytes.Contains(head, []byte("svg")) && svgStart.Match(head):
 		format = "svg"
 	}

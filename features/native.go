@@ -14,8 +14,9 @@ import (
 
 	_ "golang.org/x/image/bmp"
 	"golang.org/x/image/tiff"
-	_ "golang.org/x/image/webp"
 
+	"github.com/espalier/espalier/features/internal/cicp"
+	"github.com/espalier/espalier/features/internal/deep"
 	"github.com/espalier/espalier/features/internal/icc"
 	"github.com/espalier/espalier/features/internal/jpeg"
 	"github.com/espalier/espalier/features/internal/raster"
@@ -47,7 +48,7 @@ func (j *job) run(ctx context.Context) (err error) {
 	default:
 		err = errNoDecoder
 	}
-	return j.orOutside(ctx, err, j.base, 0)
+	return j.orOutside(ctx, err, j.base, pageOfFile{orientation: j.orientation, profile: profileOf(j.in.Data, j.base.Format)})
 }
 
 func (j *job) jpeg(ctx context.Context, data []byte) error {
@@ -97,40 +98,49 @@ func (j *job) standard(ctx context.Context) error {
 		need *= 2
 	}
 	return j.within(ctx, size, need, func() error {
-		img, _, err := image.Decode(bytes.NewReader(j.in.Data))
+		img, err := decodeFirstFrame(j.in.Data, j.base.Format, size)
 		if err != nil {
 			return err
 		}
-		if j.base.Format == "webp" {
-			toFullRange(img)
+		profile := profileOf(j.in.Data, j.base.Format)
+		if space := spaceOf(j.in.Data, j.base.Format); !space.Plain() {
+			space.ToSRGB(img)
+			profile = nil // the code points outrank it
+		} else {
+			deep.Stretch(img)
 		}
-		return j.emitImage(j.base, img, size, j.orientation, profileOf(j.in.Data, j.base.Format))
+		return j.emitImage(j.base, img, size, j.orientation, profile)
 	})
 }
 
-// toFullRange stretches a lossy WebP's samples, which have video's range of 16 to
-// 235 (RFC 6386), to the 0 to 255 that image.YCbCr stands for.
-func toFullRange(img image.Image) {
-	planes, ok := img.(*image.YCbCr)
-	if withAlpha, alpha := img.(*image.NYCbCrA); alpha {
-		planes = &withAlpha.YCbCr
-	} else if !ok {
-		return
+func decodeFirstFrame(data []byte, format string, canvas image.Point) (image.Image, error) {
+	if format == "webp" {
+		return decodeWebP(data, canvas)
 	}
-	for i, y := range planes.Y {
-		planes.Y[i] = byte(min(max(((int(y)-16)*255+109)/219, 0), 255))
-	}
-	for _, plane := range [][]byte{planes.Cb, planes.Cr} {
-		for i, c := range plane {
-			plane[i] = byte(min(max((int(c)*255-128*31+112)/224, 0), 255))
+	img, _, err := image.Decode(bytes.NewReader(data))
+	return img, err
+}
+
+// spaceOf returns the code points of a PNG's colour space, if it has them.
+func spaceOf(data []byte, format string) cicp.Space {
+	if format == "png" {
+		for name, body := range chunks(data, format) {
+			if name == "cICP" && len(body) >= 2 {
+				return cicp.Space{Primaries: int(body[0]), Transfer: int(body[1])}
+			}
 		}
 	}
+	return cicp.Space{}
 }
 
 func (j *job) emitImage(p Picture, img image.Image, original image.Point, orientation int, profile []byte) error {
 	size := img.Bounds().Size()
 	if size.X < 1 || size.Y < 1 {
 		return errors.New("it has no pixels")
+	}
+	if space := icc.HDR(profile); space.HDR() {
+		space.ToSRGB(img)
+		profile = nil
 	}
 	planes := raster.Split(img, max(2*SmallSide, 2*fit(size, j.longSide(size)).X))
 	return j.emit(p, sheet{planes, size, orientation, icc.Parse(profile)}, original)
@@ -168,7 +178,7 @@ func (j *job) tiff(ctx context.Context) error {
 		if j.only >= 0 && j.only != frame {
 			continue
 		}
-		if err := j.orOutside(ctx, j.tiffPage(ctx, p, all[i]), p, i); err != nil && len(numbers) > 1 {
+		if err := j.orOutside(ctx, j.tiffPage(ctx, p, all[i]), p, pageOfTIFF(i, all[i])); err != nil && len(numbers) > 1 {
 			failed = fmt.Errorf("page %d: %w", frame+1, err) // the other pages still count
 		} else if err != nil {
 			return err
@@ -180,7 +190,41 @@ func (j *job) tiff(ctx context.Context) error {
 	return failed
 }
 
+func pageOfTIFF(number int, page tiffdir.Page) pageOfFile {
+	compression := page.Int(tiffdir.Compression)
+	return pageOfFile{
+		number: number, orientation: page.Int(tiffdir.Orientation), profile: page.Bytes(tiffdir.ICCProfile),
+		blackInFFmpeg: compression == tiffdir.JPEG || compression == tiffdir.OldJPEG,
+	}
+}
+
+// tiffPage decodes a page with whichever of the decoders in Go can.
 func (j *job) tiffPage(ctx context.Context, p Picture, page tiffdir.Page) error {
+	if page.Int(tiffdir.Compression) == tiffdir.JPEG {
+		return j.jpegTIFF(ctx, p, page)
+	}
+	refusal := j.plainTIFF(ctx, p, page)
+	if refusal == nil || errors.As(refusal, new(finalError)) {
+		return refusal
+	}
+	samples := deep.OpenTIFF(j.in.Data, page)
+	if samples == nil {
+		return refusal
+	}
+	side := max(2*SmallSide, j.longSide(samples.Size))
+	return j.within(ctx, samples.Size, samples.Memory(side), func() error {
+		img, whole, err := samples.Decode(ctx, side)
+		if err != nil {
+			return err
+		}
+		if !whole {
+			p.Warning = PartlyRead
+		}
+		return j.emitImage(p, img, samples.Size, page.Int(tiffdir.Orientation), page.Bytes(tiffdir.ICCProfile))
+	})
+}
+
+func (j *job) plainTIFF(ctx context.Context, p Picture, page tiffdir.Page) error {
 	if page.Int(tiffdir.Planar) > 1 && page.Int(tiffdir.Samples) > 1 {
 		return errors.New("a TIFF stored plane by plane")
 	}
@@ -201,6 +245,7 @@ func (j *job) tiffPage(ctx context.Context, p Picture, page tiffdir.Page) error 
 		if err != nil {
 			return err
 		}
+		deep.Stretch(img)
 		return j.emitImage(p, img, size, page.Int(tiffdir.Orientation), page.Bytes(tiffdir.ICCProfile))
 	})
 }

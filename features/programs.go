@@ -1,17 +1,20 @@
 package features
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"image"
 	"io"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/espalier/espalier/features/internal/heif"
 	"github.com/espalier/espalier/features/internal/jpeg"
 	"github.com/espalier/espalier/features/internal/outside"
 )
@@ -19,13 +22,13 @@ import (
 var errNoDecoder = errors.New("no decoder")
 
 // orOutside gives a page that Go's decoders refused to the programs on PATH.
-func (j *job) orOutside(ctx context.Context, refusal error, p Picture, page int) error {
+func (j *job) orOutside(ctx context.Context, refusal error, p Picture, page pageOfFile) error {
 	if refusal == nil || errors.As(refusal, new(finalError)) {
 		return refusal
 	}
 	tooLarge := errors.As(refusal, new(overBudget))
 	programs := j.programs
-	if tooLarge || p.Format == "heic" || p.Format == "svg" { // ffmpeg would hold all of it, or give one tile
+	if tooLarge || p.Format == "svg" || page.blackInFFmpeg { // ffmpeg would hold all of it, or has no reader
 		programs = slices.DeleteFunc(slices.Clone(programs), func(name string) bool { return name == "ffmpeg" })
 	}
 	why := strings.ToUpper(p.Format)
@@ -33,8 +36,8 @@ func (j *job) orOutside(ctx context.Context, refusal error, p Picture, page int)
 		why = refusal.Error()
 	}
 	// No program mends a JPEG or PNG that is simply broken.
-	if !tooLarge && (p.Format == "png" || p.Format == "jpeg" && !errors.Is(refusal, jpeg.ErrUnsupported)) &&
-		(len(programs) == 0 || errors.Is(refusal, io.ErrUnexpectedEOF)) {
+	broken := !tooLarge && (p.Format == "png" || p.Format == "jpeg" && !errors.Is(refusal, jpeg.ErrUnsupported))
+	if broken && (len(programs) == 0 || errors.Is(refusal, io.ErrUnexpectedEOF)) {
 		return fmt.Errorf("it is damaged: %w", refusal)
 	}
 	if len(programs) == 0 {
@@ -48,22 +51,54 @@ func (j *job) orOutside(ctx context.Context, refusal error, p Picture, page int)
 		return err
 	}
 	defer remove()
+	request := outside.Request{
+		Path: path, Format: p.Format, Page: page.number, Side: max(j.side, 4*j.minSide), Profile: page.profile, Admit: admit,
+	}
+	if p.Format == "heic" || p.Format == "avif" {
+		request.HEIF = heif.Primary(j.in.Data)
+		request.Profile = request.HEIF.Profile
+		// EXIF only repeats the container's turn, or is out of date.
+		page.orientation = request.HEIF.Orientation
+	}
 	// The program's memory counts too: at most four run at once.
-	return j.within(ctx, image.Pt(1, 1), j.opts.Memory/4, func() (first error) {
+	return j.within(ctx, image.Pt(1, 1), j.opts.Memory/4, func() error {
+		var first error
 		for _, program := range programs {
-			still, err := outside.Picture(ctx, program, path, page, max(j.side, 4*j.minSide), admit)
+			still, err := outside.Picture(ctx, program, request)
 			if err == nil {
-				return j.emitStill(p, still)
+				return j.emitStill(p, still, page.orientation)
 			}
 			if errors.As(err, new(finalError)) || ctx.Err() != nil {
 				return err
 			}
-			if first == nil {
-				first = fmt.Errorf("it cannot be decoded (%s; %w)", why, err)
-			}
+			first = cmp.Or(first, err)
 		}
-		return first
+		return refusedByAll(programs, p.Format, why, first)
 	})
+}
+
+// A pageOfFile is what Go knows of a picture that it cannot decode.
+type pageOfFile struct {
+	number      int
+	orientation int
+	profile     []byte
+	// blackInFFmpeg marks a coding that FFmpeg lacks, and does not refuse.
+	blackInFFmpeg bool
+}
+
+// refusedByAll says what to install, where another program or a newer one may read the file.
+func refusedByAll(programs []string, format, why string, first error) error {
+	failure := fmt.Errorf("it cannot be decoded (%s; %w)", why, first)
+	needsHEIF := format == "heic" || format == "avif"
+	switch {
+	case errors.Is(first, os.ErrDeadlineExceeded):
+		return failure
+	case (needsHEIF || format == "jxl") && !slices.Contains(programs, "vips"):
+		return &MissingProgramError{"vips", why}
+	case format == "heic":
+		return fmt.Errorf("%w; if it is sound, install libheif 1.18 or later with its HEVC decoder, or FFmpeg 7 or later", failure)
+	}
+	return failure
 }
 
 // endsEarly reports a refusal for want of data. Go's PNG and GIF decoders say so only in words.
@@ -72,11 +107,11 @@ func endsEarly(refusal error) bool {
 	return errors.Is(refusal, io.EOF) || strings.Contains(text, io.ErrUnexpectedEOF.Error()) || strings.Contains(text, "not enough")
 }
 
-func (j *job) emitStill(p Picture, s outside.Still) error {
-	if s.Upright || p.Format == "avif" || p.Format == "jxl" { // these say how to turn them outside EXIF
-		return j.emitImage(p, s.Image, s.Size, 1, nil)
+func (j *job) emitStill(p Picture, s outside.Still, orientation int) error {
+	if s.Upright {
+		orientation = 1
 	}
-	return j.emitImage(p, s.Image, s.Size, j.orientation, nil)
+	return j.emitImage(p, s.Image, s.Size, orientation, s.Profile)
 }
 
 func (j *job) video(ctx context.Context) error {
@@ -107,8 +142,9 @@ func (j *job) video(ctx context.Context) error {
 	p.Meta = findXMP(j.in.Data).Over(videoMetadata(video.Tags))
 	p.Warning = p.Meta.cutToLimits()
 	for frame := 0; err == nil && frame < len(stills); frame++ {
-		p.Frame, p.Time = frame, stills[frame].Time
-		err = j.emitStill(p, stills[frame])
+		p.Frame = frame
+		p.Time = stills[frame].Time
+		err = j.emitStill(p, stills[frame], 1)
 	}
 	return err
 }

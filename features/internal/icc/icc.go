@@ -30,17 +30,34 @@ var be = binary.BigEndian
 
 func fixed(b []byte) float64 { return float64(int32(be.Uint32(b))) / 65536 }
 
-// Parse returns nil for a profile that is sRGB already, of another kind, or damaged.
-func Parse(profile []byte) *Transform {
-	if len(profile) < 132 || string(profile[16:24]) != "RGB XYZ " {
+// tagsOf returns the tags of an RGB profile, and none for any other.
+func tagsOf(profile []byte) map[string][]byte {
+	const (
+		tableStart = 132
+		entrySize  = 12
+		maxTags    = 200
+	)
+	if len(profile) < tableStart || string(profile[16:20]) != "RGB " {
 		return nil
 	}
 	tags := map[string][]byte{}
-	for i := 0; i < min(int(be.Uint32(profile[128:])), 200) && 132+12*i+12 <= len(profile); i++ {
-		entry := profile[132+12*i:]
-		if at, size := int64(be.Uint32(entry[4:])), int64(be.Uint32(entry[8:])); at+size <= int64(len(profile)) {
-			tags[string(entry[:4])] = profile[at : at+size]
+	count := min(int(be.Uint32(profile[tableStart-4:])), maxTags, (len(profile)-tableStart)/entrySize)
+	for i := range count {
+		entry := profile[tableStart+entrySize*i:]
+		start := int64(be.Uint32(entry[4:]))
+		end := start + int64(be.Uint32(entry[8:]))
+		if end <= int64(len(profile)) {
+			tags[string(entry[:4])] = profile[start:end]
 		}
+	}
+	return tags
+}
+
+// Parse returns nil for a profile that is sRGB already, of another kind, or damaged.
+func Parse(profile []byte) *Transform {
+	tags := tagsOf(profile)
+	if tags == nil || string(profile[20:24]) != "XYZ " {
+		return nil
 	}
 	primaries := mat.NewDense(3, 3, nil)
 	var curves [3]func(float64) float64

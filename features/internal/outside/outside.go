@@ -14,30 +14,25 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/espalier/espalier/features/internal/heif"
 )
 
 // TimeLimit is how long a program may take over one picture.
 const TimeLimit = 2 * time.Minute
 
-// Found lists the programs that are on PATH, in order of preference.
-func Found() []string {
-	return slices.DeleteFunc([]string{"vips", "sips", "ffmpeg"}, func(name string) bool {
-		_, err := exec.LookPath(name)
-		return err != nil
-	})
-}
-
-// A Still is a picture as a program rendered it.
+// A Still is a picture as a program rendered it, in sRGB unless it has a Profile.
 type Still struct {
 	Image image.Image
-	// Size is that of the original.
+	// Size is that of the original, turned as Image is.
 	Size image.Point
-	// Upright is set if the program has applied the EXIF orientation.
+	// Upright is set if the program has turned it as its container says. No program applies EXIF's orientation.
 	Upright bool
+	// Profile is an ICC profile that has yet to be applied.
+	Profile []byte
 	Time    float64 // in a video
 }
 
@@ -46,7 +41,9 @@ func run(ctx context.Context, limit time.Duration, program string, args ...strin
 	defer cancel()
 	var out, log bytes.Buffer
 	cmd := exec.CommandContext(limited, program, args...)
-	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &out, &log, time.Second
+	cmd.Stdout = &out
+	cmd.Stderr = &log
+	cmd.WaitDelay = time.Second
 	detach(cmd)
 	switch err = cmd.Run(); {
 	case ctx.Err() != nil:
@@ -89,50 +86,62 @@ func Stage(data []byte, format string) (path string, remove func(), err error) {
 	return path, remove, err
 }
 
-// Picture renders one page of a staged file to fit a square of side pixels.
-// Admit sees the original's size before the work, where the program tells it.
-func Picture(ctx context.Context, program, path string, page, side int, admit func(image.Point) error) (s Still, err error) {
-	out := filepath.Join(filepath.Dir(path), "out.png")
-	box := strconv.Itoa(side)
-	var log []byte
+// A Request asks for one page of a staged file, to fit a square of Side pixels.
+type Request struct {
+	Path, Format string
+	Page, Side   int
+	// Profile is the file's ICC profile, where Go can find it.
+	Profile []byte
+	// HEIF describes a HEIC or AVIF file.
+	HEIF heif.Picture
+	// Admit sees the original's size before the work, where the program tells it.
+	Admit func(image.Point) error
+}
+
+func (r Request) isHEIF() bool { return r.Format == "heic" || r.Format == "avif" }
+
+// mayLackBits reports a format whose 16-bit samples may hold a sensor's 12 as they are.
+// The newer formats say how many bits they use, and come from the programs at full range.
+func (r Request) mayLackBits() bool { return !r.isHEIF() && r.Format != "jxl" }
+
+// beside names a scratch file in the staged file's folder.
+func (r Request) beside(name string) string { return filepath.Join(filepath.Dir(r.Path), name) }
+
+// Picture has a program render a picture.
+func Picture(ctx context.Context, program string, r Request) (Still, error) {
 	switch {
 	case program == "vips":
-		fit := "--size=down"
-		if page > 0 {
-			path += fmt.Sprintf("[page=%d]", page)
-		}
-		log, _, _ = run(ctx, TimeLimit, "vipsheader", path)
-		if filepath.Ext(path) == ".svg" { // has no pixels of its own
-			fit = "--size=both"
-		} else if err := admit(sizeIn(log)); err != nil {
-			return s, err
-		}
-		_, _, err = run(ctx, TimeLimit, program, "thumbnail", path, out+"[compression=0,strip]", box, fit, "--export-profile=srgb",
-			"--vips-concurrency=1")
-		s.Upright = true
-	case page > 0:
-		err = errors.New(program + " reads only the first page")
+		return vipsPicture(ctx, r)
+	case r.Page > 0:
+		return Still{}, errors.New(program + " reads only the first page")
 	case program == "sips":
-		log, _, _ = run(ctx, TimeLimit, program, "-g", "pixelWidth", "-g", "pixelHeight", path)
-		log = regexp.MustCompile(`\s+pixelHeight: `).ReplaceAll(log, []byte("x"))
-		_, _, err = run(ctx, TimeLimit, program, "-s", "format", "png", "-Z", box, path, "--out", out)
-	default:
-		_, log, err = run(ctx, TimeLimit, program, slices.Concat(quiet, []string{
-			"-max_pixels", "268435456", "-i", path, "-frames:v", "1", "-vf", shrink(side), out,
-		})...)
+		return sipsPicture(ctx, r)
 	}
+	return ffmpegPicture(ctx, r)
+}
+
+var sipsHeight = regexp.MustCompile(`\s+pixelHeight: `)
+
+func sipsPicture(ctx context.Context, r Request) (Still, error) {
+	out := r.beside("sips.png")
+	report, _, _ := run(ctx, TimeLimit, "sips", "-g", "pixelWidth", "-g", "pixelHeight", r.Path)
+	if _, _, err := run(ctx, TimeLimit, "sips", "-s", "format", "png", "-Z", strconv.Itoa(r.Side), r.Path, "--out", out); err != nil {
+		return Still{}, err
+	}
+	return readStill("sips", out, sizeIn(sipsHeight.ReplaceAll(report, []byte("x"))))
+}
+
+// readStill opens the PNG that a program made of an original of the given size.
+func readStill(program, path string, original image.Point) (Still, error) {
+	data, err := os.ReadFile(path)
 	if err != nil {
-		return s, err
+		return Still{}, fmt.Errorf("%s made no picture of it", program)
 	}
-	data, err := os.ReadFile(out)
+	img, err := png.Decode(bytes.NewReader(data))
 	if err != nil {
-		return s, fmt.Errorf("%s made no picture of it", program)
+		return Still{}, err
 	}
-	s.Image, err = png.Decode(bytes.NewReader(data))
-	if err == nil {
-		s.Size = turnedLike(sizeIn(log), s.Image)
-	}
-	return s, err
+	return Still{Image: img, Size: turnedLike(original, img)}, nil
 }
 
 // turnedLike gives a size the orientation of the picture that was rendered.

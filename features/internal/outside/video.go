@@ -8,30 +8,24 @@ import (
 	"fmt"
 	"image"
 	"image/png"
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/espalier/espalier/features/internal/cicp"
 )
-
-// Playlists are not among these formats: they could name other files and hosts.
-var safe = []string{
-	"-hide_banner", "-protocol_whitelist", "file", "-format_whitelist",
-	"mov,matroska,avi,mpeg,mpegts,flv,asf,ogg,image2,gif,apng,bmp_pipe,jpeg_pipe,png_pipe,tiff_pipe,webp_pipe,jpegxl_pipe,j2k_pipe,psd_pipe,ppm_pipe,pgm_pipe,pbm_pipe,exr_pipe",
-}
-
-var quiet = slices.Concat(safe, []string{"-nostdin", "-nostats", "-y", "-threads", "1"})
-
-func shrink(side int) string {
-	return fmt.Sprintf("scale='min(%d,iw*sar)':'min(%[1]d,iw*sar)/dar',scale='min(%[1]d,iw)':'min(%[1]d,ih)':force_original_aspect_ratio=decrease", side)
-}
 
 // A Video is what ffprobe says of a file.
 type Video struct {
 	path     string
-	size     image.Point
-	duration float64
+	size     image.Point // in square pixels
+	space    cicp.Space
+	duration float64 // 0 if the file does not say
+	// unindexed is set for MPEG's transport and program streams.
+	unindexed bool
 	// Tags has the container's metadata, under lower-case names.
 	Tags map[string]string
 }
@@ -45,8 +39,14 @@ func Probe(ctx context.Context, path string) (*Video, error) {
 		return nil, err
 	}
 	var report struct {
-		Streams []struct{ Width, Height int }
-		Format  struct {
+		Streams []struct {
+			Width, Height int
+			PixelShape    string `json:"sample_aspect_ratio"`
+			Primaries     string `json:"color_primaries"`
+			Transfer      string `json:"color_transfer"`
+		}
+		Format struct {
+			Name     string `json:"format_name"`
 			Duration string
 			Tags     map[string]string
 		}
@@ -54,7 +54,14 @@ func Probe(ctx context.Context, path string) (*Video, error) {
 	if json.Unmarshal(out, &report) != nil || len(report.Streams) == 0 {
 		return nil, errors.New("it holds no video")
 	}
-	v := &Video{path: path, size: image.Pt(report.Streams[0].Width, report.Streams[0].Height), Tags: map[string]string{}}
+	stream := report.Streams[0]
+	v := &Video{path: path, size: image.Pt(stream.Width, stream.Height), Tags: map[string]string{}}
+	v.space = cicp.Space{Primaries: primariesByName[stream.Primaries], Transfer: transferByName[stream.Transfer]}
+	var wide, high float64
+	if _, err := fmt.Sscanf(stream.PixelShape, "%f:%f", &wide, &high); err == nil && wide > 0 && high > 0 {
+		v.size.X = max(1, int(math.Round(float64(stream.Width)*wide/high)))
+	}
+	v.unindexed = strings.HasPrefix(report.Format.Name, "mpeg")
 	v.duration, _ = strconv.ParseFloat(report.Format.Duration, 64)
 	for name, value := range report.Format.Tags {
 		v.Tags[strings.ToLower(name)] = value
@@ -62,42 +69,78 @@ func Probe(ctx context.Context, path string) (*Video, error) {
 	return v, nil
 }
 
-var frameTime = regexp.MustCompile(`showinfo.* pts_time:(\S+)`)
-
-// Keyframes returns the first frame and those at which the scene changes: at
-// most limit, spaced so that they can reach the end.
-func (v *Video) Keyframes(ctx context.Context, side, limit int) ([]Still, error) {
-	var input []string
-	if v.duration*float64(v.size.X*v.size.Y) > 30*1920*1080 {
-		input = []string{"-skip_frame", "nokey"} // encoders put a key frame at each cut
+// decodingOptions has FFmpeg pass over all but the key frames, if so many seconds are
+// too many to decode whole. Encoders put a key frame at each cut.
+func (v *Video) decodingOptions(seconds float64) []string {
+	const affordable = 30 * 1920 * 1080 // half a minute of HD
+	if seconds*float64(v.size.X)*float64(v.size.Y) > affordable {
+		return []string{"-skip_frame", "nokey"}
 	}
-	pick := fmt.Sprintf("select='isnan(prev_selected_t)+gt(scene,0.3)*gte(t-prev_selected_t,%f)',showinfo",
-		max(0.5, v.duration/float64(limit+1)))
-	return v.frames(ctx, input, shrink(side)+",format=rgb24,"+pick, limit)
+	return nil
+}
+
+// Keyframes returns a frame from the start and one from each change of scene: at
+// most limit, spaced so that they can reach the end. None is the blank of a fade.
+func (v *Video) Keyframes(ctx context.Context, side, limit int) ([]Still, error) {
+	gap := max(0.5, v.duration/float64(limit+1))
+	pick := fmt.Sprintf("select='isnan(prev_selected_t)+gt(scene,0.3)*gte(t-prev_selected_t,%f)'", gap)
+	stills, err := v.frames(ctx, v.decodingOptions(v.duration), v.toRGB(side)+","+pick, limit)
+	if err != nil {
+		return nil, err
+	}
+	return v.pastFades(ctx, stills, side), ctx.Err()
 }
 
 // Frame returns the picture at a time, in seconds.
 func (v *Video) Frame(ctx context.Context, side int, at float64) ([]Still, error) {
-	return v.frames(ctx, []string{"-ss", fmt.Sprintf("%f", max(0, at-0.001))}, shrink(side), 1)
+	const slack = 0.01 // times are logged with six digits
+	return v.framesFrom(ctx, max(0, at-slack), nil, side, "1", 1)
 }
 
+// leadSeconds is how early a seek aims in a stream with no index. It lands between
+// key frames there, and decoding starts only at the next.
+const leadSeconds = 12
+
+// framesFrom returns the frames from a time on for which a condition of the select filter holds.
+func (v *Video) framesFrom(ctx context.Context, start float64, input []string, side int, condition string, limit int) ([]Still, error) {
+	seek := start
+	if v.unindexed {
+		seek = max(0, start-leadSeconds)
+	}
+	if seek > 0 {
+		input = slices.Concat(input, []string{"-ss", fmt.Sprintf("%f", seek)})
+	}
+	pick := fmt.Sprintf("select='gte(t,%f)*(%s)'", start-seek, condition)
+	stills, err := v.frames(ctx, input, pick+","+v.toRGB(side), limit)
+	for i := range stills {
+		stills[i].Time += seek
+	}
+	return stills, err
+}
+
+func (v *Video) toRGB(side int) string { return shrink(side) + ",format=rgb24" }
+
+var frameTime = regexp.MustCompile(`showinfo.* pts_time:(\S+)`)
+
 func (v *Video) frames(ctx context.Context, input []string, filters string, limit int) ([]Still, error) {
-	out, log, err := run(ctx, TimeLimit+time.Duration(min(v.duration, 3600))*time.Second, "ffmpeg",
-		slices.Concat(quiet, input, []string{
-			"-i", "file:" + v.path, "-map", "0:V:0", "-vf", filters, "-vsync", "vfr", "-frames:v", strconv.Itoa(limit),
-			"-c:v", "png", "-f", "image2pipe", "-",
-		})...)
-	times := frameTime.FindAllSubmatch(log, -1)
+	// Numbered afresh at the rate of the output, frames are neither repeated nor dropped.
+	// The option for that has one name up to FFmpeg 5.0, and only another in FFmpeg 9.
+	filters += ",showinfo,settb=1,setpts=N"
+	timeLimit := TimeLimit + time.Duration(min(v.duration, 3600))*time.Second
+	out, log, err := run(ctx, timeLimit, "ffmpeg", slices.Concat(quiet, input, []string{
+		"-i", "file:" + v.path, "-map", "0:V:0", "-vf", filters, "-r", "1", "-frames:v", strconv.Itoa(limit),
+		"-c:v", "png", "-f", "image2pipe", "-",
+	})...)
 	var stills []Still
-	for stream := bytes.NewReader(out); ctx.Err() == nil; {
+	stream := bytes.NewReader(out)
+	for _, logged := range frameTime.FindAllSubmatch(log, limit) {
 		img, err := png.Decode(stream)
-		if err != nil {
+		if err != nil || ctx.Err() != nil {
 			break
 		}
+		v.space.ToSRGB(img)
 		s := Still{Image: img, Size: turnedLike(v.size, img), Upright: true}
-		if len(stills) < len(times) {
-			s.Time, _ = strconv.ParseFloat(string(times[len(stills)][1]), 64)
-		}
+		s.Time, _ = strconv.ParseFloat(string(logged[1]), 64)
 		stills = append(stills, s)
 	}
 	if len(stills) == 0 {

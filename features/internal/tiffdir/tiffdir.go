@@ -126,6 +126,19 @@ func (p Page) Int(tag uint16) int {
 	return 0
 }
 
+// Numbers returns all of a tag's numbers.
+func (p Page) Numbers(tag uint16) (numbers []uint64) {
+	for _, e := range p.entries {
+		if e.tag == tag {
+			for i := range e.count {
+				numbers = append(numbers, p.number(e.value[i*widths[e.kind]:], widths[e.kind]))
+			}
+			break
+		}
+	}
+	return numbers
+}
+
 // maxTail bounds the rewritten directory.
 const maxTail = 32 << 20
 
