@@ -50,9 +50,12 @@ func circumstances(p Picture) (terms []naming.Term) {
 		add(dateKind, taken[:3]+"0s", decadeWeight)
 	}
 	for _, colour := range p.Colours {
-		if colour == "white" {
+		switch colour {
+		case "white":
 			add(colourKind, colour, whiteWeight)
-		} else {
+		case "olive": // alone, it would be taken for the fruit
+			add(colourKind, "olive green", colourWeight)
+		default:
 			add(colourKind, colour, colourWeight)
 		}
 	}

@@ -20,6 +20,8 @@ const (
 	// unmixed of its pictures that have words.
 	half    = 0.5
 	unmixed = 0.75
+	// throughout is what a parent's subject must be true of to be its child's too.
+	throughout = 0.85
 	// A detail is true of this much of a group, and of clearlyMore of it than of its twins.
 	detail      = 0.3
 	clearlyMore = 0.15
@@ -47,8 +49,9 @@ type child struct {
 	number int
 }
 
-// nameAll gives each of some tallied siblings a label of its own.
-func nameAll(children []*child) {
+// nameAll gives each of some tallied siblings a label of its own. Above has the keys
+// of their parent's label.
+func nameAll(children []*child, above []string) {
 	var subjects, circumstances []*naming.Group
 	for _, c := range children {
 		subjects = append(subjects, c.subjects)
@@ -61,6 +64,7 @@ func nameAll(children []*child) {
 	spellAlike(children)
 	for _, c := range children {
 		c.name(len(children))
+		c.keepSubject(above)
 	}
 	for range naming.MaxTerms - 1 {
 		for _, twins := range twinsAmong(children) {
@@ -128,6 +132,33 @@ func (c *child) explained(terms []naming.Candidate) []naming.Candidate {
 		}
 	}
 	return terms
+}
+
+// keepSubject puts the parent's subject first, if the label would not tell it. Search
+// results show a label alone, where "fence" must be "horses, fence".
+func (c *child) keepSubject(above []string) {
+	at := slices.IndexFunc(c.words, func(w naming.Candidate) bool {
+		return slices.Contains(above, w.Key) && w.Share >= throughout && !backdrops[w.Key]
+	})
+	if at < 0 {
+		return
+	}
+	subject := c.words[at]
+	told := slices.IndexFunc(c.terms, func(term naming.Candidate) bool {
+		known := things()[term.Key]
+		return term.Key == subject.Key || known != nil && known.leadsTo([]*thing{things()[subject.Key]})
+	})
+	if told >= 0 && c.terms[told].Key != subject.Key {
+		return
+	}
+	terms := []naming.Candidate{subject}
+	for _, term := range c.terms {
+		if fits(terms, term) {
+			terms = append(terms, term)
+		}
+	}
+	c.terms = terms
+	c.mixed = false
 }
 
 func (c *child) isMixed(covered float64) bool {

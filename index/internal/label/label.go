@@ -69,28 +69,39 @@ type labeller struct {
 	Result
 	// boilerplate has the keys of the words that nearly every picture has.
 	boilerplate map[string]bool
+	done        atomic.Int64
 }
 
-// Tree names the nodes. It reads a bounded sample of each, so its work is linear.
+// Tree names the nodes, level by level, since a label depends on the one above it.
+// It reads a bounded sample of each node, so its work is linear.
 func Tree(ctx context.Context, job Job) (Result, error) {
 	l := &labeller{Job: job}
 	l.Labels = make([]string, len(job.Nodes))
 	if err := blockfile.Guard(l.learnWords); err != nil {
 		return Result{}, err
 	}
-	var done atomic.Int64
-	err := parallel.For(ctx, job.Threads, len(job.Nodes), func(_, node int) error {
-		return blockfile.Guard(func() (err error) {
-			if !l.keepChildren(node) {
-				err = l.labelChildren(ctx, node)
-			}
-			if job.Progress != nil {
-				job.Progress(done.Add(1), int64(len(job.Nodes)))
-			}
-			return err
+	for start, end := 0, 1; start < end; {
+		err := parallel.For(ctx, job.Threads, end-start, func(_, at int) error {
+			return blockfile.Guard(func() error { return l.visit(ctx, start+at) })
 		})
-	})
-	return l.Result, err
+		if err != nil {
+			return Result{}, err
+		}
+		last := job.Nodes[end-1]
+		start = end
+		end = int(last.First + last.Children)
+	}
+	return l.Result, nil
+}
+
+func (l *labeller) visit(ctx context.Context, node int) (err error) {
+	if !l.keepChildren(node) {
+		err = l.labelChildren(ctx, node)
+	}
+	if l.Progress != nil {
+		l.Progress(l.done.Add(1), int64(len(l.Nodes)))
+	}
+	return err
 }
 
 // nearlyAll is the share of a collection that makes a word part of its letterhead.
@@ -153,7 +164,7 @@ func (l *labeller) labelChildren(ctx context.Context, node int) (err error) {
 			return err
 		}
 	}
-	nameAll(children)
+	nameAll(children, Keys(l.Labels[node]))
 	for i, c := range children {
 		l.Labels[int(parent.First)+i] = c.label()
 	}

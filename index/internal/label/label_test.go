@@ -25,6 +25,9 @@ func halves(size, depth int) []tree.Node {
 		nodes[i].Children = 2
 		nodes = append(nodes, tree.Node{Parent: uint32(i), Start: n.Start, End: middle}, tree.Node{Parent: uint32(i), Start: middle, End: n.End})
 	}
+	for i := 1<<depth - 1; i < len(nodes); i++ {
+		nodes[i].First = uint32(len(nodes))
+	}
 	return nodes
 }
 

@@ -31,6 +31,8 @@ const (
 	// partScale is for a piece of a name or phrase, and weakScale for a short or vague word.
 	partScale = 0.4
 	weakScale = 0.45
+	// backdropScale lets a backdrop name a group only where little stands in front of it.
+	backdropScale = 0.7
 	// nameScale favours a whole name in running text over the words round it.
 	nameScale = 1.25
 )
@@ -112,6 +114,9 @@ func surestFirst(a, b naming.Term) int { return cmp.Compare(b.Weight, a.Weight) 
 func (r *reader) addBroader(broad *thing, weight float32) {
 	broad.climb(1, func(t *thing, steps int) {
 		scaled := weight
+		if backdrops[t.key] {
+			scaled *= backdropScale
+		}
 		for range steps {
 			scaled *= broaderScale
 		}
@@ -153,6 +158,8 @@ func (r *reader) weigh(phrase gist.Phrase, w *word, names names) (weight float32
 	}
 	if w.code || w.short || w.vague {
 		weight *= weakScale
+	} else if backdrops[w.key] {
+		weight *= backdropScale
 	}
 	return weight, isThing
 }

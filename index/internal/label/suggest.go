@@ -50,5 +50,5 @@ func worthTrying(w naming.Candidate, children []*child) bool {
 		having += c.subjects.Share(w.Key) * float64(c.size)
 		all += float64(c.size)
 	}
-	return w.Weight >= minSuggestedWeight && w.Stated >= minSuggestedShare && having <= maxSuggestedShare*all
+	return !backdrops[w.Key] && w.Weight >= minSuggestedWeight && w.Stated >= minSuggestedShare && having <= maxSuggestedShare*all
 }

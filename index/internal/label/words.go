@@ -79,6 +79,16 @@ beautiful nice cute simple favourite favorite favourites favorites close-up clos
 shows shown standing sitting front side rear courtesy credit unsplash vector clipart
 `)
 
+// backdrops has the keys of things that are more often behind the subject than the subject.
+var backdrops = func() map[string]bool {
+	keys := map[string]bool{}
+	for w := range strings.FieldsSeq(`sky clouds horizon water reflection grass field ground tree branch leaf
+rocks stone sand snow wall fence floor light shadow outdoors indoors nature head`) {
+		keys[gist.Fold(w)] = true
+	}
+	return keys
+}()
+
 // givenNames are the known things that people and pets are commonly named after.
 var givenNames = setOf(`
 rose daisy lily iris heather jasmine poppy ivy holly violet fern willow cherry dahlia magnolia robin jay wren kitty martin
