@@ -34,10 +34,12 @@ func (t *tagger) tagGroup(sights []Sight, dims int) (tags []GroupTag) {
 	mean := make([]float32, dims)
 	for _, s := range sights {
 		for i := 0; i < dims && len(s.Vector) == dims; i++ {
-			mean[i] += s.Vector[i]
+			mean[i] += s.Vector[i] / float32(len(sights))
 		}
 	}
-	words, kinds, nothing := t.cosines(normalised(mean))
+	// These are the pictures' mean cosines, so that a group has to pass the
+	// controls by as much as one picture does, and a guess stays a guess.
+	words, kinds, nothing := t.cosines(mean)
 	names := slices.Concat(t.words, t.kinds)
 	add := func(place int) {
 		tag := GroupTag{Text: names[place]}
@@ -51,7 +53,7 @@ func (t *tagger) tagGroup(sights []Sight, dims int) (tags []GroupTag) {
 	}
 	order, shares := ranked(words, temperature)
 	for _, i := range order[:min(len(order), groupWords)] {
-		if shares[i] >= max(likelyWord, shares[order[0]]/5) && words[i] > nothing+clearly {
+		if shares[i] >= max(likelyWord, shares[order[0]]/5) && words[i] > nothing+surely {
 			add(i)
 		}
 	}

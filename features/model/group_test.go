@@ -24,6 +24,10 @@ func TestAGroupGetsTheWordThatFitsItsPicturesTogether(t *testing.T) {
 	if diff := cmp.Diff([]GroupTag{{"market", []int{0, 1, 2}}}, tagger.tagGroup(sights, dims)); diff != "" {
 		t.Error(diff)
 	}
+	guess := Sight{Vector: normalised([]float32{1.02, 0, 0, 0, 1})}
+	if tags := tagger.tagGroup([]Sight{guess, guess}, dims); tags != nil {
+		t.Errorf("a word that fits hardly better than nonsense gave %v", tags)
+	}
 	if tags := tagger.tagGroup(sights[3:], dims); tags != nil {
 		t.Errorf("a picture of nothing got %v", tags)
 	}

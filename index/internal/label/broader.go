@@ -84,3 +84,6 @@ func (t *thing) climb(steps int, visit func(t *thing, steps int)) {
 func (t *thing) leadsTo(others []*thing) bool {
 	return slices.Contains(others, t) || slices.ContainsFunc(t.broader, func(above *thing) bool { return above.leadsTo(others) })
 }
+
+// isKindOf reports whether a word is a broad word of the table, or lies under it.
+func (t *thing) isKindOf(broad string) bool { return t.leadsTo([]*thing{things()[gist.Fold(broad)]}) }

@@ -13,6 +13,7 @@ import (
 // the start of its key.
 const (
 	colourKind  = "colour:"
+	accentKind  = "accent:"
 	dateKind    = "date:"
 	creatorKind = "creator:"
 	shapeKind   = "shape:"
@@ -24,10 +25,14 @@ const (
 	monthWeight   = 0.8
 	decadeWeight  = 0.6
 	colourWeight  = 0.7
+	accentWeight  = 0.5
 	shapeWeight   = 0.25
 	// White is mostly the paper or the backdrop.
 	whiteWeight = 0.35
 )
+
+// minAccent is the part of a picture at which a colour is noticed.
+const minAccent = 0.08
 
 // circumstances returns who made a picture and when, its main colours and its shape.
 func circumstances(p Picture) (terms []naming.Term) {
@@ -50,19 +55,29 @@ func circumstances(p Picture) (terms []naming.Term) {
 		add(dateKind, taken[:3]+"0s", decadeWeight)
 	}
 	for _, colour := range p.Colours {
-		switch colour {
-		case "white":
+		if colour == "white" {
 			add(colourKind, colour, whiteWeight)
-		case "olive": // alone, it would be taken for the fruit
-			add(colourKind, "olive green", colourWeight)
-		default:
-			add(colourKind, colour, colourWeight)
+		} else {
+			add(colourKind, colourName(colour), colourWeight)
+		}
+	}
+	for colour, share := range p.Palette {
+		if share >= minAccent {
+			add(accentKind, withSome+colourName(colour), accentWeight)
 		}
 	}
 	if p.Height > p.Width*5/4 {
 		add(shapeKind, "upright", shapeWeight)
 	}
 	return terms
+}
+
+// colourName keeps a colour from being taken for a fruit.
+func colourName(colour string) string {
+	if colour == "olive" {
+		return "olive green"
+	}
+	return colour
 }
 
 // creatorName turns a catalogue's "Evans, Walker, 1903-1975" into "Walker Evans",
@@ -85,6 +100,17 @@ func creatorName(value string) string {
 	return name
 }
 
+// isLook reports a circumstance that is only about how a picture looks.
+func isLook(c naming.Candidate) bool {
+	return kindOf(c) == colourKind || isAside(c)
+}
+
+// isAside reports one that may follow another term, if it is true of most, and cannot stand alone.
+func isAside(c naming.Candidate) bool {
+	return kindOf(c) == accentKind || kindOf(c) == shapeKind
+}
+
+// kindOf returns a circumstance's kind, and nothing for a word.
 func kindOf(c naming.Candidate) string {
 	return c.Key[:strings.Index(c.Key, ":")+1]
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/espalier/espalier/index/internal/gist"
+	"github.com/espalier/espalier/internal/naming"
 )
 
 // A Checker tells which labels are true of a picture, for one goroutine.
@@ -24,7 +25,9 @@ func (c *Checker) Read(p Picture) {
 		c.keys = append(c.keys, term.Key)
 	}
 	for _, term := range circumstances(p) {
-		c.keys = append(c.keys, c.reader.word(term.Text).key)
+		if !isAside(naming.Candidate{Key: term.Key}) { // alone, it would not make a label true
+			c.keys = append(c.keys, c.reader.word(term.Text).key)
+		}
 	}
 }
 

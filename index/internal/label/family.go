@@ -27,10 +27,18 @@ const (
 	clearlyMore = 0.15
 )
 
+const (
+	// ownWord is how far apart a word must set a group to be that group's own.
+	ownWord = 0.75
+	// circumstanceScale puts what is shown first among details.
+	circumstanceScale = 0.25
+)
+
 // What labels say beside their terms.
 const (
 	andMore       = " and more"
 	someOf        = "some "
+	withSome      = "with "
 	eitherOr      = " or "
 	mixedPictures = "mixed pictures"
 	mixedColours  = "mixed colours"
@@ -42,6 +50,9 @@ type child struct {
 	subjects, circumstances *naming.Group
 	// The candidates of each, the best first.
 	words, others []naming.Candidate
+
+	// ofPeople is set if a model takes the group for one of people.
+	ofPeople bool
 
 	terms []naming.Candidate
 	mixed bool
@@ -59,6 +70,9 @@ func nameAll(children []*child, above []string) {
 	}
 	for _, c := range children {
 		c.words = c.subjects.Candidates(subjects)
+		if c.ofPeople {
+			c.words = slices.DeleteFunc(c.words, isStrayAnimal)
+		}
 		c.others = c.circumstances.Candidates(circumstances)
 	}
 	spellAlike(children)
@@ -78,6 +92,13 @@ func nameAll(children []*child, above []string) {
 			c.number = i + 1
 		}
 	}
+}
+
+// isStrayAnimal reports an animal that only part of a group has. Models do worst on
+// people, and such a mistake in a label would be an insult.
+func isStrayAnimal(w naming.Candidate) bool {
+	known := things()[w.Key]
+	return known != nil && w.Stated < most && known.isKindOf("animals")
 }
 
 // spellAlike gives a term one spelling on all the cards: that of the table of
@@ -119,15 +140,27 @@ func (c *child) name(siblings int) {
 	}
 }
 
-// explained adds a known thing to a label that has none, if it is true of most of
-// the group: "polar" is no use to a stranger without "bear".
+// explained adds a known thing that most of the group is said to be, where a stranger
+// needs it: "polar" is no use without "bear", and "horses, foal" is plainer than "foal".
 func (c *child) explained(terms []naming.Candidate) []naming.Candidate {
-	isThing := func(term naming.Candidate) bool { return things()[term.Key] != nil }
-	if slices.ContainsFunc(terms, isThing) {
+	hasThing := slices.ContainsFunc(terms, func(term naming.Candidate) bool { return things()[term.Key] != nil })
+	if hasThing && len(terms) > 1 {
 		return terms
 	}
 	for _, w := range c.words {
-		if isThing(w) && w.Share >= most && fits(terms, w) {
+		known := things()[w.Key]
+		if known == nil || w.Stated < most || !fits(terms, w) {
+			continue
+		}
+		if !hasThing {
+			return append(terms, w)
+		}
+		first := things()[terms[0].Key]
+		switch {
+		case w.Apart < ownWord || backdrops[w.Key]:
+		case first.leadsTo([]*thing{known}):
+			return []naming.Candidate{w, terms[0]}
+		case known.leadsTo([]*thing{first}):
 			return append(terms, w)
 		}
 	}
@@ -170,13 +203,12 @@ func (c *child) commonCircumstances(siblings int) (terms []naming.Candidate) {
 	// Pictures whose words disagree are a medley, whatever they look like.
 	medley := c.subjects.Described() >= half
 	for _, other := range c.others {
-		byLook := kindOf(other) == colourKind || kindOf(other) == shapeKind
 		standsOut := other.Apart*float64(siblings) > 1+clearlyMore
 		switch {
-		case other.Share < most, byLook && medley:
-		case terms == nil && kindOf(other) != shapeKind:
+		case other.Share < most, isLook(other) && medley:
+		case terms == nil && !isAside(other):
 			terms = append(terms, other)
-		case len(terms) == 1 && standsOut && fits(terms, other):
+		case len(terms) == 1 && standsOut && kindOf(other) != accentKind && fits(terms, other):
 			terms = append(terms, other)
 		}
 	}
@@ -198,13 +230,17 @@ func (c *child) colours() string {
 	return best
 }
 
-// fits reports whether a term can join a label. One date is enough.
+// fits reports whether a term can join a label. One date is enough, and one accent.
 func fits(label []naming.Candidate, term naming.Candidate) bool {
 	clashes := slices.ContainsFunc(label, func(have naming.Candidate) bool {
-		twoDates := kindOf(have) == dateKind && kindOf(term) == dateKind
-		return twoDates || slices.Contains(strings.Split(have.Text, eitherOr), strings.TrimPrefix(term.Text, someOf))
+		twice := kindOf(have) == kindOf(term) && (kindOf(term) == dateKind || kindOf(term) == accentKind)
+		return twice || slices.Contains(strings.Split(bare(have.Text), eitherOr), bare(term.Text))
 	})
 	return !clashes && naming.GoesWith(label, term)
+}
+
+func bare(text string) string {
+	return strings.TrimPrefix(strings.TrimPrefix(text, someOf), withSome)
 }
 
 // twinsAmong returns the sets of siblings whose labels have the same words, in any order.
@@ -237,11 +273,15 @@ func (c *child) addDetail(twins []*child) {
 				lead += more
 			}
 		}
-		if kindOf(term) != "" {
-			lead /= 2 // what is shown comes first
-			if term.Share < most {
-				term.Text = someOf + term.Text
-			}
+		switch {
+		case kindOf(term) == "":
+		case term.Share >= most:
+			lead *= circumstanceScale
+		case isAside(term):
+			continue
+		default:
+			term.Text = someOf + term.Text
+			lead *= circumstanceScale * circumstanceScale
 		}
 		if score := lead * term.Weight; term.Share >= detail && score > bestScore && fits(c.terms, term) {
 			best = term

@@ -26,7 +26,9 @@ type Picture struct {
 	// Meta gives the date, and the fields that tell what is shown from who made it.
 	Meta features.Metadata
 	// Colours are those that cover much of it, the most first.
-	Colours       []string
+	Colours []string
+	// Palette has the share of the picture that each colour covers, if that is known.
+	Palette       map[string]float32
 	Width, Height int
 	// Sight is what an image-text model made of it, for Job.TagGroup.
 	Sight model.Sight
@@ -200,6 +202,9 @@ func (l *labeller) tally(ctx context.Context, r *reader, n tree.Node) (*child, e
 	tags, err := l.TagGroup(ctx, sights)
 	for _, tag := range tags {
 		term := naming.Term{Key: r.word(tag.Text).key, Text: tag.Text, Weight: lookAlikeWeight, Implied: true}
+		if known := r.word(tag.Text).thing; known != nil && known.isKindOf("people") {
+			c.ofPeople = true
+		}
 		for _, row := range tag.Pictures {
 			c.subjects.Add(row, term)
 		}

@@ -65,6 +65,23 @@ func TestAModelNamesAGroupWhosePicturesHaveNoTags(t *testing.T) {
 	}
 }
 
+func TestAModelsStrayAnimalNeverNamesPeople(t *testing.T) {
+	result, err := Tree(t.Context(), Job{
+		Nodes: halves(12, 1),
+		Picture: func(position int) Picture {
+			own, _ := gist.OfText(nil, gist.Text{MachineTags: []string{[]string{"people", "people", "baboon"}[position%3]}})
+			return Picture{Text: gist.Item{Own: own, Picture: -1}}
+		},
+		TagGroup: func(context.Context, []model.Sight) ([]model.GroupTag, error) {
+			return []model.GroupTag{{Text: "people", Pictures: []int{0, 1, 3, 4}}}, nil
+		},
+	})
+	fixture.Must(t, err)
+	if label := result.Labels[1]; !strings.HasPrefix(label, "people") || strings.Contains(label, "\n") {
+		t.Errorf("got %q", label)
+	}
+}
+
 func TestNoWordIsBroaderThanItself(t *testing.T) {
 	const tallest = 6
 	for _, word := range things() {

@@ -1,6 +1,7 @@
 package label
 
 import (
+	"github.com/espalier/espalier/features/descriptor"
 	"github.com/espalier/espalier/features/model"
 	"github.com/espalier/espalier/index/internal/segment"
 )
@@ -12,8 +13,11 @@ func Stored(shelf *segment.Shelf, ref segment.Ref) Picture {
 	p := Picture{
 		Text: s.Gist(row), Meta: record.Meta(), Colours: record.Colours, Width: record.Width, Height: record.Height,
 	}
-	if pixels := s.Recipe.Pixels; pixels.Describes {
+	switch pixels := s.Recipe.Pixels; {
+	case pixels.Describes:
 		p.Sight = model.Sight{Vector: pixels.Numbers(s.Looks.At(row)), Bar: record.Bar}
+	case pixels.Described():
+		p.Palette = (*descriptor.Descriptor)(s.Looks.At(row)).Colours()
 	}
 	return p
 }

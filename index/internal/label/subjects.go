@@ -14,7 +14,7 @@ import (
 // sourceWeights say how surely each kind of text is about what the picture shows:
 // for a known thing, and for any other word.
 var sourceWeights = [...]struct{ thing, other float32 }{
-	gist.Tag:        {1, 0.9},
+	gist.Tag:        {1, 0.8},
 	gist.MachineTag: {0.9, 0.85},
 	gist.Title:      {1, 0.7},
 	gist.Prose:      {0.95, 0.65},
@@ -114,9 +114,6 @@ func surestFirst(a, b naming.Term) int { return cmp.Compare(b.Weight, a.Weight) 
 func (r *reader) addBroader(broad *thing, weight float32) {
 	broad.climb(1, func(t *thing, steps int) {
 		scaled := weight
-		if backdrops[t.key] {
-			scaled *= backdropScale
-		}
 		for range steps {
 			scaled *= broaderScale
 		}
