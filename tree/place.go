@@ -3,8 +3,10 @@ package tree
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 
+	"github.com/espalier/espalier/balance"
 	"github.com/espalier/espalier/internal/kernel"
 )
 
@@ -83,12 +85,8 @@ func (u updater) addBySubject(ctx context.Context, root *branch, added []uint32)
 	}
 	strays := make([]batch, count)
 	for i, row := range rows {
-		piece := int(clusters.Labels[i])
-		size := float32(clusters.Sizes[piece])
 		leaf := root.nearestLeaf(u.m.Row(int(row), x))
-		// A row draws the centroid of a small piece towards itself, which size/(size-1) undoes.
-		own := kernel.Squared(x, clusters.Centroids[piece*len(x):])
-		if size > 1 && own*size/(size-1) < leaf.squared {
+		if piece, squared := nearestCompany(clusters, i, x); squared < leaf.squared {
 			strays[piece].absorb(batch{[]uint32{row}, x})
 		} else {
 			leaf.add(row)
@@ -96,6 +94,25 @@ func (u updater) addBySubject(ctx context.Context, root *branch, added []uint32)
 	}
 	u.graft(root, slices.DeleteFunc(strays, func(b batch) bool { return len(b.rows) == 0 }))
 	return nil
+}
+
+// nearestCompany returns the piece of other new rows that row i, which is x, is
+// most like, and its squared distance from them.
+func nearestCompany(pieces *balance.Result, i int, x []float32) (piece int, squared float32) {
+	squaredTo := func(piece int) float32 { return kernel.Squared(x, pieces.Centroids[piece*len(x):]) }
+	own := int(pieces.Labels[i])
+	if size := float32(pieces.Sizes[own]); size > 1 {
+		// A row draws the centroid of a small piece towards itself, which this undoes.
+		return own, squaredTo(own) * size / (size - 1)
+	}
+	squared = math.MaxFloat32
+	for other := range pieces.Sizes {
+		if d := squaredTo(other); other != own && d < squared {
+			piece = other
+			squared = d
+		}
+	}
+	return piece, squared
 }
 
 // dissolveCrumbs gives the rows of b's children that have become too small to the others.

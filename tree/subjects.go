@@ -138,7 +138,7 @@ const (
 // come nearer to it. Where the natural groups make the tree too deep, it tries
 // again with a rising toll on depth, so that the loosest groups give way first.
 func (s *splitter) join(pieces *joining, g goal) *joining {
-	cut := chooseCut(pieces, g)
+	cut := s.chooseCut(pieces, g)
 	k := cut.groups
 	toll := 0.0
 	var shallowest *joining
@@ -172,40 +172,3 @@ func (s *splitter) join(pieces *joining, g goal) *joining {
 	return shallowest
 }
 
-// A cut is a place to stop joining.
-type cut struct {
-	groups int
-	cost   float64 // of the first merge that is not made
-	gap    float64 // that cost over the cost of the last merge that is
-}
-
-// To have r times the usual number of children, or an r-th of it, a cut needs a
-// gap that is wider by r to these powers. Fewer children deepen the tree.
-const (
-	evidenceForMore  = 0.7
-	evidenceForFewer = 1.5
-)
-
-// chooseCut takes the number of children from the data: it stops joining where
-// the cost jumps, as it does when the next merge would be of two subjects.
-func chooseCut(pieces *joining, g goal) cut {
-	const tiny = 1e-30 // keeps the ratios finite where rows are the same
-	j := pieces.under(g.rows, 0, nil)
-	costs := make([]float64, len(j.living)+2) // by the number of groups before the merge
-	for len(j.living) > 1 {
-		next := j.cheapest()
-		costs[len(j.living)] = next.cost + tiny
-		j.merge(next)
-	}
-	best := cut{groups: g.usual, cost: costs[g.usual]}
-	bestScore := math.Inf(-1)
-	for k := g.fewest; k <= g.most && costs[k+1] > 0; k++ {
-		gap := costs[k] / costs[k+1]
-		more := math.Log(float64(k) / float64(g.usual))
-		if score := math.Log(gap) - max(evidenceForMore*more, -evidenceForFewer*more); score > bestScore {
-			best = cut{k, costs[k], gap}
-			bestScore = score
-		}
-	}
-	return best
-}

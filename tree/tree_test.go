@@ -51,6 +51,9 @@ func checkGuarantees(t *rapid.T, tree *Tree, rows []uint32, o Options) {
 			t.Fatalf("bad node %+v", n)
 		}
 		ids[n.ID] = true
+		if o.Split == Subjects {
+			checkProportions(t, tree, n)
+		}
 	}
 	for _, a := range tree.Retired {
 		if ids[a.From] || !ids[a.To] {
@@ -67,9 +70,14 @@ func upTo(n int) (rows []uint32) {
 }
 
 func TestBuildKeepsItsGuaranteesWhateverTheThreadsAndMemory(t *testing.T) {
+	t.Run("even", func(t *testing.T) { checkBuilds(t, drawCase) })
+	t.Run("subjects", func(t *testing.T) { checkBuilds(t, drawLopsidedCase) })
+}
+
+func checkBuilds(t *testing.T, draw func(*rapid.T) (balance.Matrix, Options)) {
 	dir := t.TempDir()
 	rapid.Check(t, func(t *rapid.T) {
-		m, opts := drawCase(t)
+		m, opts := draw(t)
 		tree, err := Build(t.Context(), m, opts)
 		if err != nil {
 			t.Fatal(err)
@@ -83,8 +91,13 @@ func TestBuildKeepsItsGuaranteesWhateverTheThreadsAndMemory(t *testing.T) {
 }
 
 func TestUpdatesKeepTheGuaranteesAndEveryID(t *testing.T) {
+	t.Run("even", func(t *testing.T) { checkUpdates(t, drawCase) })
+	t.Run("subjects", func(t *testing.T) { checkUpdates(t, drawLopsidedCase) })
+}
+
+func checkUpdates(t *testing.T, draw func(*rapid.T) (balance.Matrix, Options)) {
 	rapid.Check(t, func(t *rapid.T) {
-		m, opts := drawCase(t)
+		m, opts := draw(t)
 		next := rapid.IntRange(1, m.Len()).Draw(t, "first")
 		rows := upTo(next)
 		tree, err := Build(t.Context(), balance.Matrix{Cols: m.Cols, Data: m.Data[:next*m.Cols]}, opts)

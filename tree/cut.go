@@ -1,0 +1,84 @@
+package tree
+
+import "math"
+
+// A cut is a place to stop joining.
+type cut struct {
+	groups int
+	cost   float64 // of the first merge that is not made
+	gap    float64 // that cost over the cost of the last merge that is
+}
+
+// A stage is a joining with no bounds, at some number of groups.
+type stage struct {
+	largest     int     // the rows of the largest group
+	largestCost float64 // of the merge that made it
+	cost        float64 // of the next merge
+	lesser      int     // the rows on the smaller side of the next merge
+}
+
+// stagesOf joins pieces to the end, and returns each stage under its number of groups.
+func stagesOf(pieces *joining, rows int) []stage {
+	const tiny = 1e-30 // keeps ratios of costs finite where rows are the same
+	j := pieces.under(rows, 0, nil)
+	stages := make([]stage, len(j.living)+1)
+	var now stage
+	for len(j.living) > 1 {
+		next := j.cheapest()
+		now.cost = next.cost + tiny
+		now.lesser = min(j.sizes[next.a], j.sizes[next.b])
+		stages[len(j.living)] = now
+		j.merge(next)
+		if j.sizes[next.a] > now.largest {
+			now.largest = j.sizes[next.a]
+			now.largestCost = next.cost
+		}
+	}
+	return stages
+}
+
+// To have r times the usual number of children, or an r-th of it, a cut needs a
+// gap that is wider by r to these powers. Fewer children deepen the tree.
+const (
+	evidenceForMore  = 0.7
+	evidenceForFewer = 1.5
+)
+
+// chooseCut takes the number of children from the data: it stops joining where
+// the cost jumps, as it does when the next merge would be of two subjects.
+func (o *Options) chooseCut(pieces *joining, g goal) cut {
+	stages := stagesOf(pieces, g.rows)
+	best := cut{groups: g.usual, cost: stages[g.usual].cost}
+	bestScore := math.Inf(-1)
+	for k := g.fewest; k <= g.most && k+1 < len(stages); k++ {
+		gap := stages[k].cost / stages[k+1].cost
+		more := math.Log(float64(k) / float64(g.usual))
+		if score := math.Log(gap) - max(evidenceForMore*more, -evidenceForFewer*more); score > bestScore {
+			best = cut{k, stages[k].cost, gap}
+			bestScore = score
+		}
+	}
+	best.groups = o.makeWayForLargest(stages, g, best.groups)
+	return best
+}
+
+// A group is taken for one subject if the next merge costs this many times as much as its own last.
+const subjectGap = 1.5
+
+// makeWayForLargest lowers the number of children from k, if that lets a subject
+// which is over the cap stay whole. Other subjects must then share cards, so it
+// does so only if that displaces fewer rows than halving the large one would.
+func (o *Options) makeWayForLargest(stages []stage, g goal, k int) int {
+	largest := stages[k].largest
+	if stages[k].cost < subjectGap*stages[k].largestCost {
+		return k
+	}
+	displaced := 0
+	for fewer := k; fewer >= g.fewest && displaced < largest/2; fewer-- {
+		if largest <= o.mostRows(g, fewer) {
+			return fewer
+		}
+		displaced += stages[fewer].lesser
+	}
+	return k
+}
