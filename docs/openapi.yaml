@@ -117,5 +117,6 @@ components:
         {index: *text, name: *text, format: *whole, sources: *texts, generation: *whole, built: *text, items: *whole, skipped: *whole,
          stacks: *whole, nodes: *whole, leaves: *whole, depth: *whole, dimensions: *whole, segments: *whole, fanout: *whole,
          leaf_size: *whole, balance: *number, seed: *whole, text_weight: *number, path_text: *flag, thumb_size: *whole, kb: *text,
+         split: {type: string, enum: [subjects, even]},
          model: *text, visual: *flag, hint: *text, fields: *texts, suggestions: *texts,
          progress: {properties: {stage: *text, done: *whole, total: *whole, seconds_left: *number, bytes: *whole}}}

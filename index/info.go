@@ -11,6 +11,7 @@ import (
 	"github.com/espalier/espalier/index/internal/generation"
 	"github.com/espalier/espalier/index/internal/segment"
 	"github.com/espalier/espalier/internal/blockfile"
+	"github.com/espalier/espalier/tree"
 )
 
 // Info describes the index, and any build of it that is running.
@@ -26,6 +27,10 @@ func (x *Index) Info() (Info, error) {
 		Fanout: s.Fanout, LeafSize: s.LeafSize, Balance: s.Balance, Seed: s.Seed, TextWeight: s.TextWeight, PathText: s.PathText,
 		ThumbSize: s.ThumbSize, KB: string(s.KB), Model: string(s.Model), Visual: m.Recipe.Pixels.Describes,
 		Fields: []string{}, Suggestions: append([]string{}, s.Suggestions...),
+	}
+	info.Split = string(s.TreeOptions().Split)
+	if s.Split == "" && m.Generation == 0 { // the first tree is still to come
+		info.Split = string(tree.Subjects)
 	}
 	for _, src := range m.Sources {
 		info.Sources = append(info.Sources, string(src.Location))

@@ -57,8 +57,9 @@ func printInfo(w io.Writer, i index.Info, usage index.DiskUsage, excluded []stri
 	fmt.Fprintf(w, "Tree\t%s, %s, %d dimensions\n", cli.Count(i.Depth, "level"), cli.Count(i.Nodes, "node"), i.Dimensions)
 	fmt.Fprintf(w, "Size\t%s, of which thumbnails %s\n",
 		humanize.Bytes(uint64(usage.Bytes)), humanize.Bytes(uint64(usage.ThumbBytes)))
-	fmt.Fprintf(w, "Settings\t--fanout %d --leaf-size %d --balance %g --text-weight %g --seed %d --path-text=%t --thumb-size %d\n",
-		i.Fanout, i.LeafSize, i.Balance, i.TextWeight, i.Seed, i.PathText, i.ThumbSize)
+	fmt.Fprintf(w,
+		"Settings\t--fanout %d --leaf-size %d --split %s --balance %g --text-weight %g --seed %d --path-text=%t --thumb-size %d\n",
+		i.Fanout, i.LeafSize, i.Split, i.Balance, i.TextWeight, i.Seed, i.PathText, i.ThumbSize)
 	fmt.Fprintf(w, "Model\t%s\nKnowledge base\t%s\n", cli.Text(cmp.Or(i.Model, "none")), cli.Text(cmp.Or(i.KB, "none")))
 	fmt.Fprintf(w, "Filters\t%s\n", cli.Text(strings.Join(i.Fields, ", ")))
 	if p := i.Progress; p != nil {
