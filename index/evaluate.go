@@ -30,11 +30,10 @@ func (x *Index) Evaluate(ctx context.Context, opts EvalOptions) (tree.Quality, e
 		classes, err := v.classes(strings.ToLower(opts.Labels))
 		t := v.OrderedTree()
 		m := v.Rows(0, v.Len())
-		shape := v.Manifest.Settings.Shape
 		if opts.Balance != nil && err == nil {
-			t, err = tree.Build(ctx, m, tree.Options{
-				Fanout: shape.Fanout, LeafSize: shape.LeafSize, Seed: shape.Seed, Balance: opts.Balance,
-			})
+			trial := v.Manifest.Settings.TreeOptions()
+			trial.Balance = opts.Balance
+			t, err = tree.Build(ctx, m, trial)
 		}
 		if err != nil {
 			return tree.Quality{}, err

@@ -171,4 +171,3 @@ func (s *splitter) join(pieces *joining, g goal) *joining {
 	}
 	return shallowest
 }
-

@@ -109,7 +109,7 @@ func Run(ctx context.Context, job Job) (changes Changes, err error) {
 		}
 		old := a.Old
 		a.refit = !a.reuses() || a.Rebuild || len(a.items) == 0 || float64(a.meta.Churn) > refitAt*float64(a.meta.Fitted) ||
-			old.Manifest.Settings.Shape != a.Manifest.Settings.Shape || old.Manifest.Recipe.Pixels != a.Manifest.Recipe.Pixels
+			!old.Manifest.Settings.SameTree(a.Manifest.Settings.Shape) || old.Manifest.Recipe.Pixels != a.Manifest.Recipe.Pixels
 		if a.refit {
 			a.meta.Fitted, a.meta.Churn = len(a.items), 0
 		}
