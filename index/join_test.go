@@ -92,7 +92,7 @@ func TestTheRowOfADeletedFileBecomesASkip(t *testing.T) {
 
 func TestRowsReachArchivesLinksAndCompanionsButNothingExcluded(t *testing.T) {
 	b := newBed(t).write(map[string]string{
-		"p/x/i.jpg": "#1", "p/secret/j.jpg": "#2", "p/j.jpg": "#3", "p/k.jpg": "#4", "p/k.CR2": "raw",
+		"p/x/i.jpg": "#1", "p/secret/j.jpg": "#2", "p/j.jpg": "#3", "p/k.jpg": string(photoOf(4)), "p/k.CR2": string(rawOf(4)),
 		"t.csv": "path,caption\nlink/x/i.jpg,linked\np/secret/j.jpg,secret\np/k.CR2,raw\np/k.jpg,photo\n" +
 			"y/l.jpg,member\nz/m.jpg,none\n/far/shard/n.jpg,moved\n",
 	})
