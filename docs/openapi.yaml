@@ -85,7 +85,7 @@ components:
     Results: {description: The page., content: {application/json: {schema: {$ref: "#/components/schemas/Results"}}}}
     Facets: {description: The counts., content: {application/json: {schema: {$ref: "#/components/schemas/Facets"}}}}
     Detail: {description: The picture., content: {application/json: {schema: {$ref: "#/components/schemas/Detail"}}}}
-    Stack: {description: The best copy first., content: {application/json: {schema: {$ref: "#/components/schemas/Stack"}}}}
+    Stack: {description: "The best copy first. A copy is spare if its whole file can go with no picture lost.", content: {application/json: {schema: {$ref: "#/components/schemas/Stack"}}}}
     Hits: {description: The nearest first., content: {application/json: {schema: {properties: {hits: &items {type: array, items: {$ref: "#/components/schemas/Item"}}}}}}}
     Suggestions: {description: The commonest first., content: {application/json: {schema: {properties: {suggestions: &counts {type: array, items: {properties: {value: &text {type: string}, count: &whole {type: integer}}}}}}}}}
     Duplicates: {description: The largest first., content: {application/json: {schema: {properties: {total: *whole, stacks: {type: array, items: {$ref: "#/components/schemas/Stack"}}}}}}}
@@ -95,7 +95,7 @@ components:
       properties: &item
         {id: *text, source: *text, node: *text, branch: &texts {type: array, items: *text}, title: *text, caption: *text, tags: *texts,
          taken: *text, width: *whole, height: *whole, name: *text, label: *text, kind: *text, machine_tags: *texts, frame: *whole,
-         time: &number {type: number}, stack: *whole, score: *number, marks: *texts}
+         time: &number {type: number}, stack: *whole, best: {type: boolean}, spare: {type: boolean}, score: *number, marks: *texts}
     Crumb: {properties: &crumb {id: *text, label: *text, count: *whole}}
     Detail:
       properties:
