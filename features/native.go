@@ -203,13 +203,13 @@ func (j *job) tiffPage(ctx context.Context, p Picture, page tiffdir.Page) error 
 	if page.Int(tiffdir.Compression) == tiffdir.JPEG {
 		return j.jpegTIFF(ctx, p, page)
 	}
-	refusal := j.plainTIFF(ctx, p, page)
-	if refusal == nil || errors.As(refusal, new(finalError)) {
-		return refusal
-	}
 	samples := deep.OpenTIFF(j.in.Data, page)
-	if samples == nil {
-		return refusal
+	// Go's decoder inverts a negative over all 16 bits, after which 12 cannot be told from a pale picture.
+	if samples == nil || page.Int(tiffdir.Photometric) != tiffdir.WhiteIsZero {
+		refusal := j.plainTIFF(ctx, p, page)
+		if refusal == nil || samples == nil || errors.As(refusal, new(finalError)) {
+			return refusal
+		}
 	}
 	side := max(2*SmallSide, j.longSide(samples.Size))
 	return j.within(ctx, samples.Size, samples.Memory(side), func() error {

@@ -23,12 +23,14 @@ const oneThread = "--vips-concurrency=1"
 type vipsHeader struct {
 	size       image.Point
 	deep       bool // its samples are not bytes
+	float      bool
 	cmyk       bool
 	hasProfile bool
 }
 
 var (
 	vipsDeep    = regexp.MustCompile(`\dx\d+ (char|u?short|u?int|float|double),`)
+	vipsFloat   = regexp.MustCompile(`\dx\d+ (float|double),`)
 	vipsCMYK    = regexp.MustCompile(`\d bands, cmyk,`)
 	vipsProfile = regexp.MustCompile(`(?m)^(.*: )?icc-profile-data: \d+ bytes`)
 )
@@ -37,7 +39,8 @@ func readVipsHeader(ctx context.Context, path string) vipsHeader {
 	report, _, _ := run(ctx, TimeLimit, "vipsheader", "-a", path)
 	summary, _, _ := bytes.Cut(report, []byte("\n"))
 	return vipsHeader{
-		size: sizeIn(summary), deep: vipsDeep.Match(summary), cmyk: vipsCMYK.Match(summary), hasProfile: vipsProfile.Match(report),
+		size: sizeIn(summary), deep: vipsDeep.Match(summary), float: vipsFloat.Match(summary),
+		cmyk: vipsCMYK.Match(summary), hasProfile: vipsProfile.Match(report),
 	}
 }
 
@@ -57,7 +60,7 @@ func vipsPicture(ctx context.Context, r Request) (Still, error) {
 		encoded, _, _ := run(ctx, TimeLimit, "vipsheader", "-f", "icc-profile-data", path)
 		r.Profile, _ = base64.StdEncoding.DecodeString(string(bytes.TrimSpace(encoded)))
 	}
-	if header.deep && !header.cmyk && r.mayLackBits() {
+	if !header.cmyk && (header.float || header.deep && r.mayLackBits()) {
 		return vipsDeepPicture(ctx, r, path, header.size)
 	}
 
@@ -118,5 +121,5 @@ func vipsDeepPicture(ctx context.Context, r Request, path string, size image.Poi
 		return Still{}, errors.New("its samples are of an unknown kind")
 	}
 	img, _, err := samples.Decode(ctx, r.Side)
-	return Still{Image: img, Size: size, Profile: r.Profile}, err
+	return Still{Image: img, Size: size, Profile: r.Profile, Upright: r.Format == "jxl"}, err
 }

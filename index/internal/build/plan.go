@@ -33,7 +33,8 @@ func (b *builder) usable(r run) bool {
 		sameRecipe := s.Recipe.Pixels == recipe.Pixels && s.Recipe.Decoding == recipe.Decoding && s.Recipe.Words == recipe.Words
 		leftOut := state == segment.Waiting || state == segment.Skipped
 		otherPrograms := s.Recipe.Programs != recipe.Programs && recipe.Programs != ""
-		if !sameRecipe || state == segment.Unread || leftOut && otherPrograms {
+		tryAgain := state == segment.Unread || leftOut && (otherPrograms || b.Rebuild)
+		if !sameRecipe || tryAgain {
 			return false
 		}
 	}

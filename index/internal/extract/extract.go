@@ -81,7 +81,7 @@ func New(s *manifest.Settings, ownVectors bool, t Tools) (*Extractor, error) {
 		}
 	}
 	x.decoder = features.NewDecoder(decoding)
-	x.Recipe.Programs = strings.Join(x.decoder.Programs(), " ")
+	x.Recipe.Programs = x.decoder.ProgramVersions()
 	x.cores = semaphore.NewWeighted(int64(t.Threads))
 	x.held = semaphore.NewWeighted(x.maxHeld)
 	x.pages, _ = lru.New[*page.Page, []byte](64) // fails only for a size below one
