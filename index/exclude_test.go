@@ -136,15 +136,15 @@ func TestAnExclusionThatMatchesNothingIsNamed(t *testing.T) {
 func TestWhatIsExcludedComesInByNoOtherWay(t *testing.T) {
 	for _, typed := range []string{"pictures/album/private", "private"} {
 		b := newBed(t).write(map[string]string{
-			"album/open.jpg": "#1", "album/private/a.jpg": "#2", "album/private/deep/b.jpg": "#3", "album/other/c.jpg": "#4",
+			"album/open.jpg": "#1", "album/private/a.jpg": "#2", "album/private/deep/b.jpg": "#3", "album/other/a.jpg": "#4",
 			"album/page.html": `<img src="private/a.jpg" alt="hidden">`,
-			"list.csv":        "path,caption\nalbum/private/a.jpg,hidden\nalbum/link.jpg,hidden\nalbum/open.jpg,shown\n",
+			"list.csv":        "path,caption\nalbum/private/a.jpg,hidden\nalbum/link.jpg,hidden\nalbum/open.jpg,shown\nb.jpg,hidden\ndeep/b,hidden\n",
 		})
 		fixture.Must(t, os.Symlink(b.at("album/private/a.jpg"), b.at("album/link.jpg")))
 		fixture.Must(t, os.Symlink(b.at("album/private/deep"), b.at("album/shortcut")))
 		t.Chdir(filepath.Dir(b.dir))
 		r := b.build(BuildOptions{Exclude: []string{typed}}, "album/private/a.jpg", "album/page.html", "album", "list.csv")
-		same(t, slices.Sorted(maps.Keys(b.items())), []string{"open.jpg", "other/c.jpg"})
+		same(t, slices.Sorted(maps.Keys(b.items())), []string{"open.jpg", "other/a.jpg"})
 		same(t, b.find(Query{Text: "hidden OR shown"}), "open")
 		same(t, r.Skipped, 0)
 	}
@@ -152,11 +152,17 @@ func TestWhatIsExcludedComesInByNoOtherWay(t *testing.T) {
 
 func TestExcludeCoversSidecarsCompanionsAndCaptures(t *testing.T) {
 	b := newBed(t).write(map[string]string{
-		"a.jpg": "#1", "a.txt": "diary", "b.jpg": "#2", "b.dng": "#3", "c.jpg": "#4", "c.txt": "heron",
+		"a.jpg": "#1", "a.txt": "diary", "c.jpg": "#4", "c.txt": "heron",
 		"crawl.warc": paddedCapture("d.jpg", "image/jpeg", fixture.JPEG(5), 0) + paddedCapture("e.jpg", "image/jpeg", fixture.JPEG(6), 0),
 	})
-	r := b.build(BuildOptions{Exclude: []string{b.at("a.txt"), b.at("b.jpg"), "d.jpg"}}, "")
-	same(t, b.find(Query{}), "a c e")
+	shot := fixture.Exif{Taken: "2024:08:15 10:00:00"}
+	photo := fixture.Shot(fixture.Image(2, 64, 48), 80, shot)
+	raw := fixture.Raw(fixture.Image(3, 64, 48), shot)
+	fixture.Write(t, b.dir, map[string][]byte{"b.jpg": photo, "b.raf": raw})
+	fixture.Tar(t, b.at("box.tar"), map[string][]byte{"f.jpg": photo, "f.raf": raw, "g.jpg": photo, "g.raf": raw})
+	r := b.build(BuildOptions{Exclude: []string{b.at("a.txt"), b.at("b.jpg"), "d.jpg", "f.jpg", "g.raf"}}, "")
+	same(t, b.find(Query{}), "a c e g")
+	same(t, b.companionsByPath(), map[string]string{})
 	same(t, b.find(Query{Text: "diary OR heron"}), "c")
 	same(t, r.Warnings, []string{})
 }

@@ -16,6 +16,8 @@ import (
 	"strings"
 
 	"github.com/klauspost/compress/gzip"
+
+	"github.com/espalier/espalier/features"
 )
 
 const (
@@ -137,7 +139,7 @@ func (r *Reader) expandArchive(ctx context.Context, local string, f *File, emit 
 	pictures := map[string]File{}
 	excluded := r.Exclusions.Members(r.sources[f.Source], f.Path)
 	for _, m := range members {
-		if !isMedia(m.name) && excluded(m.name) { // Expand leaves out pictures, along with their companions
+		if features.KindOfName(m.name) != features.Photo && excluded(m.name) { // Expand leaves out photos, along with their companions
 			continue
 		}
 		dir, name := path.Split(m.name)

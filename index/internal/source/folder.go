@@ -100,6 +100,9 @@ func (w *walk) leavesOut(dir, inside string, e listed) bool {
 		resolved = realPath(resolved)
 	}
 	verdict := w.Exclusions.judge(w.src, path.Join(dir, e.name), resolved)
+	if verdict != notExcluded {
+		w.leftOut = append(w.leftOut, inside+e.name)
+	}
 	// A photo that is excluded by name takes its RAW file and its clip along, so it stays until they are joined.
 	if verdict == byName && e.mode.IsRegular() && features.KindOfName(e.name) == features.Photo {
 		w.excludedPhotos[path.Join(dir, e.name)] = true

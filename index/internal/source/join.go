@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/zeebo/xxh3"
 	"golang.org/x/text/unicode/norm"
@@ -28,6 +29,7 @@ const (
 	ambiguous       // several pictures fit
 	outbid          // the only picture that fits is another row's
 	unnamed
+	excluded // it names a picture that the user leaves out
 )
 
 func (m match) found() bool { return m >= 0 }
@@ -43,11 +45,10 @@ type joiner struct {
 	// sourceParents holds the folders that have a source in them, as splitPath spells them.
 	sourceParents map[string]bool
 	isFolder      map[string]bool // what the disk has said so far
+	excludedNames func() map[string]bool
 }
 
-func (s *Scanner) source(id uint32) Source {
-	return s.sources[slices.IndexFunc(s.sources, func(src Source) bool { return src.ID == id })]
-}
+func (s *Scanner) source(id uint32) Source { return s.byID[id] }
 
 // join gives each row of the tables to its picture. A row that names a file
 // outside every other source adds it; any other row left over is a skip.
@@ -88,6 +89,7 @@ func newJoiner(ctx context.Context, s *Scanner) *joiner {
 		Scanner: s, sourceByID: map[uint32]Source{}, directories: map[form]*directory{},
 		folderRoots: map[string]bool{}, sourceParents: map[string]bool{}, isFolder: map[string]bool{},
 	}
+	j.excludedNames = sync.OnceValue(func() map[string]bool { return namesBelow(ctx, s.leftOut) })
 	for _, src := range s.sources {
 		j.sourceByID[src.ID] = src
 		j.sourceParents[strings.Join(splitPath(filepath.ToSlash(filepath.Dir(src.Location))), "/")] = true
@@ -181,6 +183,9 @@ func (j *joiner) adopt(t *table, location string) match {
 		if err != nil || !info.Mode().IsRegular() || !j.wants(relative(t.src.Root, spelling)) {
 			continue
 		}
+		if j.Exclusions.Reaches(t.src, relative(t.src.Root, spelling)) {
+			return excluded
+		}
 		if len(j.folders)+len(j.apart) > 0 && j.seen(realPath(spelling)) { // listed under another name, or folded into its JPEG
 			return missing
 		}
@@ -234,7 +239,7 @@ func (j *joiner) skipRow(t *table, row int, why match, tally *joinTally) {
 	if why == unnamed {
 		name = fmt.Sprintf("%s#%s%d", tableName, t.sheet, t.rows[row].line)
 	}
-	if !j.wants(name) || j.Exclusions.Reaches(t.src, name) {
+	if !j.wants(name) || j.isOfExcluded(t, name, why) {
 		return
 	}
 	tally.unjoined++

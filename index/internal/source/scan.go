@@ -40,8 +40,11 @@ type Scanner struct {
 	apart   map[string]bool
 	// sidecars has, for each folder of files that were named, its sidecars by their plain names.
 	sidecars map[string]map[string]string
-	tables   []*table
-	reading  map[uint32]func() (*tableFile, error)
+	// leftOut has the locations of the excluded files and folders that the walks met.
+	leftOut []string
+	byID    map[uint32]Source
+	tables  []*table
+	reading map[uint32]func() (*tableFile, error)
 }
 
 // Scan lists the sources. One that cannot be reached is a Gap; a new table that
@@ -54,6 +57,10 @@ func (s Scanner) Scan(ctx context.Context, sources []Source) (*Listing, error) {
 	}
 	s.sources, s.folders, s.apart = sources, map[string]string{}, map[string]bool{}
 	s.sidecars = map[string]map[string]string{}
+	s.byID = map[uint32]Source{}
+	for _, src := range sources {
+		s.byID[src.ID] = src
+	}
 	if s.Exclusions == nil {
 		s.Exclusions = NewExclusions(s.Exclude, sources)
 	}
@@ -84,16 +91,14 @@ func (s Scanner) Scan(ctx context.Context, sources []Source) (*Listing, error) {
 		return nil, err
 	}
 	s.noteUnreadTables()
-	found := len(s.Files)
 	err := s.join(ctx)
-	named := slices.DeleteFunc(s.Files[found:], func(f File) bool { return s.Exclusions != nil && s.Exclusions.Reaches(s.source(f.Source), f.Path) })
-	s.Files = s.Files[:found+len(named)]
 	listing := s.Listing
 	return &listing, errors.Join(err, ctx.Err())
 }
 
 func (s *Scanner) scan(ctx context.Context, src Source) error {
 	if s.Exclusions.hasSource(src) {
+		s.leftOut = append(s.leftOut, src.Location)
 		return nil
 	}
 	if IsRemote(src.Location) {
@@ -112,6 +117,7 @@ func (s *Scanner) scan(ctx context.Context, src Source) error {
 	case IsTable(name):
 		return s.tolerate(src, s.scanTable(src, info))
 	case s.Exclusions.Reaches(src, name):
+		s.leftOut = append(s.leftOut, src.Location)
 	case isPage(name):
 		s.scanLonePage(ctx, src, info)
 	case s.firstSight(realPath(src.Location)):
