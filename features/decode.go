@@ -46,6 +46,8 @@ type Input struct {
 	Data []byte
 	// Path may be set for a video. Data then need only hold its start and its end.
 	Path string
+	// Orientation, if set, stands in place of a still's own, as a sidecar's does: 1 to 8, as in EXIF.
+	Orientation int
 }
 
 // A Picture is a photo, a page or a keyframe, upright and in sRGB.
@@ -59,6 +61,7 @@ type Picture struct {
 	Small         *image.NRGBA // squeezed into a square
 	Large         *image.NRGBA // see Options.MinSide
 	Meta          Metadata
+	Turned        bool   // Input.Orientation made a difference
 	Warning       string // what was wrong with a file that could still be used
 }
 
@@ -148,6 +151,10 @@ func (j *job) longSide(size image.Point) int {
 
 // emit hands on a picture whose original has the given size.
 func (j *job) emit(p Picture, s sheet, original image.Point) error {
+	if wanted := j.in.Orientation; isOrientation(wanted) && p.Kind != Video {
+		p.Turned = turnOf(wanted) != turnOf(j.orientation)
+		s.orientation = reoriented(s.orientation, j.orientation, wanted)
+	}
 	p.Width = original.X
 	p.Height = original.Y
 	if s.orientation >= 5 && s.orientation <= 8 {

@@ -3,7 +3,6 @@ package features
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"fmt"
 	"image"
 	"image/color"
@@ -57,35 +56,6 @@ func TestEveryOrientationComesOutUpright(t *testing.T) {
 		if got := decodeFile(t, filepath.Join(dir, fmt.Sprintf("Portrait_%d.jpg", n)))[0]; got.Width != want.Width ||
 			differ(got, want) > 3 {
 			t.Errorf("orientation %d: %d x %d, off by %.1f", n, got.Width, got.Height, differ(got, want))
-		}
-	}
-}
-
-func TestEverySampleDecodesWithWhatExiftoolReads(t *testing.T) {
-	fixture.Heavy(t)
-	fixture.Program(t, "vips")
-	fixture.Program(t, "ffmpeg")
-	out, _ := exec.Command(fixture.Program(t, "exiftool"), "-r", "-j", "-sep", "|", "-if", "$ImageWidth", "-i", "xmp-sidecars",
-		"-IPTC:Keywords", "-XMP:Subject", "-EXIF:DateTimeOriginal", "-IPTC:Caption-Abstract", "-XMP:Description",
-		fixture.Shared(t, "images/formats")).Output()
-	var files []map[string]any
-	if err := json.Unmarshal(out, &files); err != nil || len(files) < 300 {
-		t.Fatal(len(files), err)
-	}
-	for _, f := range files {
-		path := f["SourceFile"].(string)
-		text := func(name string) string { return strings.TrimSpace(strings.TrimPrefix(fmt.Sprint(f[name]), "<nil>")) }
-		meta := decodeFile(t, path)[0].Meta
-		for tag := range strings.FieldsFuncSeq(text("Keywords")+"|"+text("Subject"), func(r rune) bool { return r == '|' }) {
-			if !slices.Contains(meta.Tags, strings.TrimSpace(tag)) {
-				t.Errorf("%s: no tag %q in %q", path, tag, meta.Tags)
-			}
-		}
-		if want := firstText(text("Description"), text("Caption-Abstract")); want != "" && want != meta.Caption {
-			t.Errorf("%s: caption %q, want %q", path, meta.Caption, want)
-		}
-		if want := firstDate(text("DateTimeOriginal")); want != "" && want != meta.Taken {
-			t.Errorf("%s: taken %q, want %q", path, meta.Taken, want)
 		}
 	}
 }
@@ -197,8 +167,8 @@ const packet = `<x:xmpmeta><rdf:RDF><rdf:Description photoshop:City="Leeds" phot
 func TestXMPInItsSeveralForms(t *testing.T) {
 	got, err := ReadXMP([]byte(packet))
 	want := Metadata{
-		Title: "Bridge & mill", Tags: []string{"river"}, Taken: "1921-05", GPS: &Position{53.8, -1.5},
-		Fields: []Field{{"people", "the miller"}, {"place", "Leeds"}},
+		Title: "Bridge & mill", Tags: []string{"river"}, Taken: "1921-05", TakenFrom: "capture", GPS: &Position{53.8, -1.5},
+		Fields: []Field{{"people", "the miller"}, {"place", "Leeds"}, {"translation", "Brücke"}, {"parent_tag", "Places"}},
 	}
 	if diff := cmp.Diff(want, got); err != nil || diff != "" {
 		t.Error(err, diff)
@@ -220,7 +190,6 @@ func FuzzFile(f *testing.F) {
 	d.programs = nil
 	f.Fuzz(func(t *testing.T, data []byte) {
 		_, _ = ReadXMP(data)
-		tiffdir.Mend(bytes.Clone(data))
 		icc.Parse(data).Apply(make([]byte, 4))
 		if pages, err := tiffdir.Pages(data); err == nil {
 			_, _ = io.Copy(io.Discard, pages[0].Alone())

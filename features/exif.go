@@ -2,204 +2,180 @@ package features
 
 import (
 	"bytes"
-	"cmp"
-	"fmt"
-	"io"
 	"math"
-	"regexp"
-	"slices"
+	"strconv"
 	"strings"
-	"unicode"
-	"unicode/utf8"
+	"time"
 
-	"github.com/andybalholm/brotli"
-	"github.com/bep/imagemeta"
-	"golang.org/x/text/encoding/charmap"
-
+	"github.com/espalier/espalier/features/internal/embedded"
 	"github.com/espalier/espalier/features/internal/tiffdir"
+	"github.com/espalier/espalier/internal/charset"
 	"github.com/espalier/espalier/internal/date"
 )
 
-var metaFormats = map[string]imagemeta.ImageFormat{
-	"jpeg": imagemeta.JPEG, "tiff": imagemeta.TIFF, "raw": imagemeta.TIFF, "png": imagemeta.PNG, "webp": imagemeta.WebP,
-	"heic": imagemeta.HEIF, "avif": imagemeta.AVIF, "jxl": imagemeta.JXL,
+// Tags of the first directory. Those named XP, and the rating, are Windows' own.
+const (
+	exifDescription = 0x010e
+	exifMake        = 0x010f
+	exifModel       = 0x0110
+	exifDateTime    = 0x0132
+	exifArtist      = 0x013b
+	exifRating      = 0x4746
+	exifCopyright   = 0x8298
+	exifXPTitle     = 0x9c9b
+	exifXPComment   = 0x9c9c
+	exifXPAuthor    = 0x9c9d
+	exifXPKeywords  = 0x9c9e
+	exifXPSubject   = 0x9c9f
+)
+
+// Tags of the Exif directory.
+const (
+	exifDateTimeOriginal  = 0x9003
+	exifDateTimeDigitized = 0x9004
+	exifUserComment       = 0x9286
+	exifImageTitle        = 0xa436
+)
+
+// Tags of the GPS directory.
+const (
+	gpsLatitudeRef  = 1
+	gpsLatitude     = 2
+	gpsLongitudeRef = 3
+	gpsLongitude    = 4
+	gpsTimeStamp    = 7
+	gpsDateStamp    = 29
+)
+
+func readEXIF(b *embedded.Blocks) (r reading) {
+	image := func(tag uint16) string { return undeclaredText(b.Image.Bytes(tag)) }
+	photo := func(tag uint16) string { return undeclaredText(b.Photo.Bytes(tag)) }
+	// Windows writes its own tags in its own byte order, whatever the file's.
+	windows := func(tag uint16) string { return declaredText(b.Image.Bytes(tag), "utf-16le") }
+
+	r.setTitle(windows(exifXPTitle))
+	r.setTitle(photo(exifImageTitle))
+	if description := image(exifDescription); !isNarrowed(description, r.Title) {
+		r.setCaption(description)
+	}
+	r.comments = []string{windows(exifXPComment), windows(exifXPSubject), userComment(b.Photo)}
+	r.Tags = splitTags(windows(exifXPKeywords))
+	r.Camera = cameraName(image(exifMake), image(exifModel))
+	r.Orientation = b.Image.Int(tiffdir.Orientation)
+	r.add("creator", firstText(windows(exifXPAuthor), image(exifArtist)))
+	r.add("copyright", image(exifCopyright))
+	if stars := b.Image.Int(exifRating); stars >= 1 && stars <= maxRating {
+		r.add("rating", strconv.Itoa(stars))
+	}
+	r.GPS = NewPosition(gpsAngle(b.GPS, gpsLatitude, gpsLatitudeRef), gpsAngle(b.GPS, gpsLongitude, gpsLongitudeRef))
+
+	edited := claimOf(image(exifDateTime), date.Edit)
+	fixed := gpsDay(gpsMoment(b.GPS), r.GPS)
+	if fixed.Date != "" && strings.HasPrefix(edited.Date, fixed.Date) { // early phones wrote no other local time
+		fixed.Date = edited.Date
+	}
+	r.setDate(date.Best(
+		claimOf(photo(exifDateTimeOriginal), date.Capture), claimOf(photo(exifDateTimeDigitized), date.Digitized), fixed, edited))
+	return r
 }
 
-var wantedTags = strings.Fields(`Orientation Make Model ImageDescription UserComment Artist Copyright
-	DateTimeOriginal CreateDate DateTimeDigitized ModifyDate DateTime XPTitle XPComment XPKeywords XPSubject
-	GPSLatitude GPSLatitudeRef GPSLongitude GPSLongitudeRef`)
-
-// readMetadata merges a file's XMP, IPTC and EXIF, in that order of trust; but
-// the camera knows best when a picture was taken.
-func readMetadata(data []byte, format string) (m Metadata, orientation int, warning string) {
-	var tags imagemeta.Tags
-	var xmp Metadata
-	err := walkTags(data, format, &tags, &xmp)
-	if err != nil && format == "jpeg" {
-		mended := bytes.Clone(data[:min(len(data), maxMetadata)])
-		_, block, _ := bytes.Cut(mended, []byte("Exif\x00\x00"))
-		tiffdir.Mend(block)
-		err = walkTags(mended, format, &tags, &xmp)
+// isNarrowed reports a copy of a title with question marks for the letters that a code page lacks.
+func isNarrowed(copied, title string) bool {
+	narrow := []rune(copied)
+	wide := []rune(title)
+	if len(narrow) != len(wide) || copied == title {
+		return false
 	}
-	if err != nil && len(tags.All()) == 0 && format != "raw" {
-		warning = "its metadata could not be read"
-	}
-	if format != "jpeg" && hasLongXMP(data) { // a JPEG has room for only 64 KiB of it
-		warning = blockTooLarge
-	}
-	switch format {
-	case "png":
-		texts, unread := pngText(data)
-		xmp = xmp.Over(texts)
-		warning = cmp.Or(warning, unread)
-	case "svg", "gif", "psd", "raw", "tiff":
-		xmp = xmp.Over(findXMP(data))
-	}
-	exif := func(name string) string { return tagText(tags.EXIF()[name].Value) }
-	iptc := func(name string) string { return tagText(tags.IPTC()[name].Value) }
-	fromIPTC := Metadata{Title: firstText(iptc("ObjectName"), iptc("Headline")), Caption: firstText(iptc("Caption-Abstract"))}
-	fromIPTC.Tags = splitTags(iptc("Keywords"))
-	fromIPTC.Taken = firstDate(iptc("DateCreated")+" "+iptc("TimeCreated"), iptc("DateCreated"))
-	fromIPTC.add("place", iptc("Sub-location"), iptc("City"), iptc("Province-State"), iptc("Country-PrimaryLocationName"))
-	fromIPTC.add("creator", iptc("By-line"))
-	fromEXIF := Metadata{
-		Title: firstText(exif("XPTitle")), Tags: splitTags(exif("XPKeywords")), Camera: cameraName(exif("Make"), exif("Model")),
-		Caption: firstText(exif("ImageDescription"), exif("XPComment"), exif("XPSubject")),
-		Taken:   firstDate(exif("CreateDate"), exif("DateTimeDigitized"), exif("ModifyDate"), exif("DateTime")),
-	}
-	fromEXIF.add("creator", exif("Artist"))
-	fromEXIF.add("copyright", exif("Copyright"))
-	if latitude, longitude, err := tags.GetLatLong(); err == nil {
-		fromEXIF.GPS = NewPosition(latitude, longitude)
-	}
-	m = xmp.Over(fromIPTC).Over(fromEXIF)
-	m.Tags = cleanTags(slices.Concat(xmp.Tags, fromIPTC.Tags, fromEXIF.Tags))
-	m.Taken = cmp.Or(firstDate(exif("DateTimeOriginal")), m.Taken)
-	_, _ = fmt.Sscan(exif("Orientation"), &orientation)
-	cut := m.cutToLimits()
-	return m, orientation, cmp.Or(warning, cut)
-}
-
-func walkTags(data []byte, format string, tags *imagemeta.Tags, xmp *Metadata) (err error) {
-	kind, known := metaFormats[format]
-	if !known {
-		return nil
-	}
-	defer func() {
-		if r := recover(); r != nil {
-			err = fmt.Errorf("%v", r)
+	for i, letter := range narrow {
+		if letter != wide[i] && letter != '?' {
+			return false
 		}
-	}()
-	var file io.ReadSeeker = bytes.NewReader(data)
-	if kind == imagemeta.TIFF && len(data) > 3 && (data[0] == 'I' || data[0] == 'M') && data[2]|data[3] != 42 { // BigTIFF, ORF, RW2
-		if pages, err := tiffdir.Pages(data); err == nil {
-			file = pages[0].Alone()
+	}
+	return true
+}
+
+// declaredText reads text that has a declared encoding, and ends at a NUL.
+func declaredText(field []byte, encoding string) string {
+	text, _, _ := strings.Cut(charset.Decode(field, encoding), "\x00")
+	return cleanText(strings.TrimRight(text, "\uFFFD")) // of a last character that was cut in two
+}
+
+// userComment reads the one tag that starts with the name of its character set.
+func userComment(photo tiffdir.Page) string {
+	field := photo.Bytes(exifUserComment)
+	const nameLength = 8
+	name := field[:min(len(field), nameLength)]
+	text := field[len(name):]
+	switch strings.ToUpper(string(bytes.TrimRight(name, "\x00 "))) {
+	case "UNICODE":
+		if photo.BigEndian() {
+			return declaredText(text, "utf-16be")
 		}
+		return declaredText(text, "utf-16le")
+	case "JIS":
+		return declaredText(text, "iso-2022-jp")
+	case "ASCII", "":
+	default: // Android and scripts leave the name out
+		text = field
 	}
-	_, err = imagemeta.Decode(imagemeta.Options{
-		R: &patience{ReadSeeker: file}, ImageFormat: kind, LimitTagSize: math.MaxUint16,
-		Sources:          imagemeta.EXIF | imagemeta.IPTC | imagemeta.XMP,
-		DecompressBrotli: func(r io.Reader) io.Reader { return io.LimitReader(brotli.NewReader(r), maxMetadata) },
-		ShouldHandleTag: func(tag imagemeta.TagInfo) bool {
-			return tag.Source != imagemeta.EXIF || strings.HasPrefix(tag.Namespace, "IFD0") && slices.Contains(wantedTags, tag.Tag)
-		},
-		HandleTag: func(tag imagemeta.TagInfo) error {
-			if !tags.Has(tag) {
-				tags.Add(tag)
-			}
-			return nil
-		},
-		HandleXMP: func(r io.Reader) error {
-			packet, err := io.ReadAll(io.LimitReader(r, maxMetadata))
-			*xmp = xmp.Over(findXMP(packet))
-			return err
-		},
-	})
-	return err
-}
-
-// patience ends a walk that goes round in circles.
-type patience struct {
-	io.ReadSeeker
-	reads int
-}
-
-func (p *patience) Read(b []byte) (int, error) {
-	p.reads++
-	if p.reads > 1<<20 {
-		return 0, io.ErrUnexpectedEOF
-	}
-	return p.ReadSeeker.Read(b)
-}
-
-func tagText(value any) string {
-	switch value := value.(type) {
-	case nil:
+	text, _, _ = bytes.Cut(text, []byte{0})
+	if bytes.ContainsFunc(text, func(r rune) bool { return r < ' ' && isControl(r) }) { // a camera's binary notes
 		return ""
-	case []string:
-		return strings.Join(value, ";")
 	}
-	return fmt.Sprint(value)
+	return undeclaredText(text)
 }
 
-// filler matches what cameras write where a caption belongs.
-var filler = regexp.MustCompile(`(?i)^(.*\bdigital (still )?camera\b.{0,12}|sony dsc|minolta dsc|samsung|exif_jpeg\w*|dcim\\.*|default|[\W_]*)$`)
-
-// firstText returns the first value that says anything, as clean text.
-func firstText(values ...string) string {
-	for _, text := range values {
-		if !utf8.ValidString(text) { // EXIF and PNG text is Latin-1
-			text, _ = charmap.Windows1252.NewDecoder().String(text)
-		}
-		text = strings.TrimSpace(strings.Map(func(r rune) rune {
-			if unicode.IsControl(r) && r != '\n' && r != '\t' {
-				return -1
-			}
-			return r
-		}, strings.ToValidUTF8(text, "")))
-		if text != "" && (strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf }) || !filler.MatchString(text)) {
-			return text
-		}
-	}
-	return ""
+// gpsAngle returns a latitude or longitude, or NaN.
+func gpsAngle(gps tiffdir.Page, tag, refTag uint16) float64 {
+	return withHemisphere(sexagesimal(gps.Floats(tag, 3)), undeclaredText(gps.Bytes(refTag)))
 }
 
-func firstDate(values ...string) string {
-	for _, text := range values {
-		text = strings.TrimSpace(text)
-		if text == "" {
-			continue
-		}
-		// Clocks that were never set start at one of these.
-		if d, err := date.Parse(text); err == nil && d != "1904-01-01T00:00:00" && d != "1970-01-01T00:00:00" {
-			return d
-		}
+// sexagesimal adds up degrees or hours, minutes and seconds. Only the first must be known.
+func sexagesimal(parts []float64) float64 {
+	if len(parts) == 0 {
+		return math.NaN()
 	}
-	return ""
-}
-
-func splitTags(list string) []string {
-	return cleanTags(strings.FieldsFunc(list, func(r rune) bool { return r == ';' }))
-}
-
-func cleanTags(tags []string) (clean []string) {
-	seen := map[string]bool{}
-	for _, tag := range tags {
-		tag = firstText(tag)
-		if tag != "" && !seen[tag] {
-			seen[tag] = true
-			clean = append(clean, tag)
+	sum := math.Abs(parts[0])
+	unit := 1.0
+	for _, part := range parts[1:] {
+		unit *= 60
+		if !math.IsNaN(part) {
+			sum += math.Abs(part) / unit
 		}
 	}
-	return clean
+	return math.Copysign(sum, parts[0])
 }
 
-// cameraName joins maker and model, which often repeats the maker.
-func cameraName(maker, model string) string {
-	maker, _, _ = strings.Cut(strings.Trim(maker, "\x00 "), " ")
-	model = firstText(model)
-	if model == "" || strings.Contains(strings.ToLower(model), strings.ToLower(maker)) {
-		return model
+// withHemisphere makes an angle negative for south and west. Some writers have already done so.
+func withHemisphere(angle float64, hemisphere string) float64 {
+	if strings.IndexAny(hemisphere, "SWsw") == 0 {
+		return -math.Abs(angle)
 	}
-	return firstText(maker + " " + model)
+	return angle
+}
+
+// gpsMoment returns the time of a fix, in UTC, or the zero time. A day alone gives its noon.
+func gpsMoment(gps tiffdir.Page) time.Time {
+	day, err := time.Parse(time.DateOnly, claimOf(undeclaredText(gps.Bytes(gpsDateStamp)), date.GPS).Date)
+	if err != nil {
+		return time.Time{}
+	}
+	hours := sexagesimal(gps.Floats(gpsTimeStamp, 3))
+	if known := hours >= 0 && hours <= 24; !known {
+		hours = 12
+	}
+	return day.Add(time.Duration(hours * float64(time.Hour)))
+}
+
+// gpsDay returns the local day of a fix. Longitude gives the zone nearly enough for that, but not for a time.
+func gpsDay(moment time.Time, where *Position) date.Claim {
+	const firstYear = 1981 // a receiver with no fix gives 1970, or the start of GPS time in 1980
+	if moment.Year() < firstYear {
+		return date.Claim{}
+	}
+	if where != nil {
+		const perDegree = 4 * time.Minute
+		moment = moment.Add(time.Duration(where.Longitude * float64(perDegree)))
+	}
+	return date.Claim{Date: moment.Format(time.DateOnly), Origin: date.GPS}
 }

@@ -1,19 +1,22 @@
 package features
 
 import (
-	"bytes"
 	"fmt"
 	"strings"
+
+	"github.com/espalier/espalier/features/internal/embedded"
 )
 
 const (
 	// maxMetadata bounds one XMP packet, text chunk or colour profile.
-	maxMetadata = 4 << 20
+	maxMetadata = embedded.MaxBlock
 	maxText     = 32 << 10
 	maxTags     = 1000 // and the values of one field
 )
 
 var blockTooLarge = fmt.Sprintf("a block of its metadata is over the limit of %d MiB, and was not read to its end", maxMetadata>>20)
+
+var blockUnread = fmt.Sprintf("a block of its metadata is damaged, or over the limit of %d MiB", maxMetadata>>20)
 
 // cutToLimits shortens what is too long, and says what it cut, or returns "".
 func (m *Metadata) cutToLimits() (warning string) {
@@ -46,13 +49,4 @@ func (m *Metadata) cutToLimits() (warning string) {
 	cut("title", &m.Title)
 	cut("caption", &m.Caption)
 	return warning
-}
-
-// hasLongXMP reports a packet that ends past the point where findXMP stops.
-func hasLongXMP(data []byte) bool {
-	if len(data) <= maxMetadata {
-		return false
-	}
-	_, packet, _ := bytes.Cut(data, []byte("<rdf:RDF"))
-	return bytes.Index(packet, []byte("</rdf:RDF>")) > maxMetadata
 }

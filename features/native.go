@@ -17,6 +17,7 @@ import (
 
 	"github.com/espalier/espalier/features/internal/cicp"
 	"github.com/espalier/espalier/features/internal/deep"
+	"github.com/espalier/espalier/features/internal/embedded"
 	"github.com/espalier/espalier/features/internal/icc"
 	"github.com/espalier/espalier/features/internal/jpeg"
 	"github.com/espalier/espalier/features/internal/raster"
@@ -124,7 +125,7 @@ func decodeFirstFrame(data []byte, format string, canvas image.Point) (image.Ima
 // spaceOf returns the code points of a PNG's colour space, if it has them.
 func spaceOf(data []byte, format string) cicp.Space {
 	if format == "png" {
-		for name, body := range chunks(data, format) {
+		for name, body := range embedded.Chunks(data, format) {
 			if name == "cICP" && len(body) >= 2 {
 				return cicp.Space{Primaries: int(body[0]), Transfer: int(body[1])}
 			}
@@ -270,8 +271,8 @@ func (j *job) raw(ctx context.Context) error {
 	if best == nil {
 		return errNoDecoder
 	}
-	if meta, orientation, _ := readMetadata(best, "jpeg"); j.orientation == 0 {
-		j.base.Meta, j.orientation = j.base.Meta.Over(meta), orientation
-	}
+	meta, orientation, _ := readMetadata(best, "jpeg")
+	j.base.Meta = j.base.Meta.Over(meta)
+	j.orientation = cmp.Or(j.orientation, orientation)
 	return j.jpeg(ctx, best)
 }

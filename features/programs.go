@@ -9,9 +9,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/espalier/espalier/features/internal/heif"
@@ -59,6 +57,7 @@ func (j *job) orOutside(ctx context.Context, refusal error, p Picture, page page
 		request.Profile = request.HEIF.Profile
 		// EXIF only repeats the container's turn, or is out of date.
 		page.orientation = request.HEIF.Orientation
+		j.orientation = page.orientation
 	}
 	// The program's memory counts too: at most four run at once.
 	return j.within(ctx, image.Pt(1, 1), j.opts.Memory/4, func() error {
@@ -139,36 +138,11 @@ func (j *job) video(ctx context.Context) error {
 		stills, err = video.Frame(ctx, side, j.seconds)
 	}
 	p := j.base
-	p.Meta = findXMP(j.in.Data).Over(videoMetadata(video.Tags))
-	p.Warning = p.Meta.cutToLimits()
+	p.Meta, p.Warning = readVideoMetadata(j.in.Data, p.Format, video.Tags)
 	for frame := 0; err == nil && frame < len(stills); frame++ {
 		p.Frame = frame
 		p.Time = stills[frame].Time
 		err = j.emitStill(p, stills[frame], 1)
 	}
 	return err
-}
-
-var iso6709 = regexp.MustCompile(`^([+-][\d.]+)([+-][\d.]+)`)
-
-func videoMetadata(tags map[string]string) Metadata {
-	const apple = "com.apple.quicktime."
-	get := func(names ...string) string {
-		for _, name := range names {
-			if value := firstText(tags[apple+name], tags[name]); value != "" {
-				return value
-			}
-		}
-		return ""
-	}
-	m := Metadata{
-		Title: get("title"), Caption: get("description", "comment"), Tags: splitTags(get("keywords")),
-		Taken: firstDate(get("creationdate"), get("creation_time"), get("date")), Camera: cameraName(get("make"), get("model")),
-	}
-	if at := iso6709.FindStringSubmatch(get("location.iso6709", "location")); at != nil {
-		latitude, _ := strconv.ParseFloat(at[1], 64)
-		longitude, _ := strconv.ParseFloat(at[2], 64)
-		m.GPS = NewPosition(latitude, longitude)
-	}
-	return m
 }

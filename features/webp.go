@@ -9,13 +9,15 @@ import (
 	"slices"
 
 	"golang.org/x/image/webp"
+
+	"github.com/espalier/espalier/features/internal/embedded"
 )
 
 // decodeWebP decodes a still, or the first frame of an animation, which neither Go's
 // decoder nor FFmpeg before version 9 reads. The layout is that of RFC 9649.
 func decodeWebP(data []byte, canvas image.Point) (image.Image, error) {
 	const frameHeader = 16 // its left, top, width, height and duration in three bytes each, and flags
-	for name, frame := range chunks(data, "webp") {
+	for name, frame := range embedded.Chunks(data, "webp") {
 		if name != "ANMF" || len(frame) < frameHeader {
 			continue
 		}

@@ -23,10 +23,11 @@ type wantedFile struct {
 
 // A frame is one picture of a file.
 type frame struct {
-	position int
-	id, kind string
-	number   int
-	time     float64
+	position    int
+	id, kind    string
+	number      int
+	time        float64
+	orientation int // a sidecar's
 }
 
 // filesOf lists the originals of some pictures, once each, in the order of their first pictures.
@@ -46,7 +47,7 @@ func (v *view) filesOf(ctx context.Context, positions []uint32) (files []*wanted
 		if r.Kind == features.Page || r.Kind == features.Video {
 			withFrames[at] = f
 		}
-		f.frames = append(f.frames, frame{position, v.id(position), string(r.Kind), int(key.Frame), r.Time})
+		f.frames = append(f.frames, frame{position, v.id(position), string(r.Kind), int(key.Frame), r.Time, r.Orientation})
 		return nil
 	})
 	return files, err

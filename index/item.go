@@ -41,19 +41,23 @@ type Item struct {
 // A Detail is all that is known of a picture.
 type Detail struct {
 	Item
-	Path       string             `json:"path"` // within its source
-	Format     string             `json:"format"`
-	Bytes      int64              `json:"bytes"`
-	Alt        string             `json:"alt,omitempty"`
-	Camera     string             `json:"camera,omitempty"`
-	GPS        *features.Position `json:"gps,omitempty"`
-	Fields     []features.Field   `json:"fields"`
-	Companions []string           `json:"companions,omitempty"` // its RAW file or Live Photo clip
-	Page       string             `json:"page,omitempty"`       // path or URL of the page that shows it
-	PageTitle  string             `json:"page_title,omitempty"`
-	Context    string             `json:"context,omitempty"` // the text round it on that page
-	Concepts   []string           `json:"concepts"`
-	Warning    string             `json:"warning,omitempty"` // what was wrong with the file
+	Path   string             `json:"path"` // within its source
+	Format string             `json:"format"`
+	Bytes  int64              `json:"bytes"`
+	Alt    string             `json:"alt,omitempty"`
+	Camera string             `json:"camera,omitempty"`
+	GPS    *features.Position `json:"gps,omitempty"`
+	// TakenFrom is the kind of date that Taken is: see features.Metadata.
+	TakenFrom string `json:"taken_from,omitempty"`
+	// Turned is set if a sidecar turns it, so that its original is not upright as it stands.
+	Turned     bool             `json:"turned,omitempty"`
+	Fields     []features.Field `json:"fields"`
+	Companions []string         `json:"companions,omitempty"` // its RAW file or Live Photo clip
+	Page       string           `json:"page,omitempty"`       // path or URL of the page that shows it
+	PageTitle  string           `json:"page_title,omitempty"`
+	Context    string           `json:"context,omitempty"` // the text round it on that page
+	Concepts   []string         `json:"concepts"`
+	Warning    string           `json:"warning,omitempty"` // what was wrong with the file
 	// Unavailable says why the original cannot be shown just now.
 	Unavailable string `json:"unavailable,omitempty"`
 	// Trail leads from the root to its leaf, where it is number Position, from 0.

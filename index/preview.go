@@ -34,6 +34,7 @@ func (x *Index) Preview(ctx context.Context, id string, side int) ([]byte, error
 		if err != nil {
 			return nil, err
 		}
+		in.Orientation = v.record(position).Orientation
 		return x.render(ctx, in, it.Frame, it.Time, side)
 	})
 }
@@ -84,6 +85,7 @@ func (v *view) previews(ctx context.Context, files []*wantedFile, side int, visi
 			f := files[i]
 			in, problem := inputOf(o, f.frames[0].kind)
 			for _, frame := range f.frames {
+				in.Orientation = frame.orientation
 				if err := emit(previewJob{file: f, frame: frame, in: in, problem: problem}); err != nil {
 					return err
 				}

@@ -104,13 +104,7 @@ func (o Order) read(text string) (string, error) {
 	if err != nil || len(day) < len(time.DateOnly) {
 		return day, err // EXIF pads an unknown day with zeros, clock included
 	}
-	hour := number(m[2])
-	switch {
-	case m[5] == "a" && hour == 12:
-		hour = 0
-	case m[5] == "p" && hour < 12:
-		hour += 12
-	}
+	hour := hourOf24(number(m[2]), m[5])
 	return fmt.Sprintf("%sT%02d:%s:%02d", day, hour, m[3], number(m[4])), nil
 }
 

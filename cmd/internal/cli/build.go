@@ -14,12 +14,11 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/espalier/espalier/balance"
 	"github.com/espalier/espalier/features"
 	"github.com/espalier/espalier/index"
+	"github.com/espalier/espalier/internal/charset"
 	"github.com/espalier/espalier/tree"
 )
 
@@ -135,13 +134,10 @@ func ifGiven[T any](f *pflag.FlagSet, name string, value *T) *T {
 	return value
 }
 
-// ReadText reads a file of UTF-8, or of UTF-16 with a byte-order mark.
+// ReadText reads a file of UTF-8 or Windows-1252, or of UTF-16 with a byte-order mark.
 func ReadText(path string) (string, error) {
 	data, err := os.ReadFile(path)
-	if err == nil {
-		data, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
-	}
-	return string(data), err
+	return charset.Decode(data, charset.Undeclared), err
 }
 
 // Build runs a build with progress bars, and prints its warnings.

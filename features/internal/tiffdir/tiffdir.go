@@ -33,11 +33,13 @@ type byteOrder interface {
 	binary.AppendByteOrder
 }
 
-// A Page is one directory.
+// A Page is one directory. The zero value has no tags.
 type Page struct {
 	file    []byte
 	order   byteOrder
 	entries []entry
+	// The sizes of an offset and of a directory's count.
+	word, counter uint64
 }
 
 type entry struct {
@@ -46,52 +48,87 @@ type entry struct {
 	value     []byte
 }
 
-var widths = map[uint16]uint64{1: 1, 2: 1, 3: 2, 4: 4, 5: 8, 6: 1, 7: 1, 8: 2, 9: 4, 10: 8, 11: 4, 12: 8, 13: 4, 16: 8}
+// widths has the bytes of one value of each type. Exif 3.0 added 129, for UTF-8.
+var widths = map[uint16]uint64{
+	1: 1, 2: 1, 3: 2, 4: 4, 5: 8, 6: 1, 7: 1, 8: 2, 9: 4, 10: 8, 11: 4, 12: 8, 13: 4, 16: 8, 18: 8, 129: 1,
+}
 
 // Pages returns the directories that can be read, at least one.
-func Pages(file []byte) ([]Page, error) {
-	size := uint64(len(file))
-	if size < 16 {
+func Pages(file []byte) ([]Page, error) { return chain(file, MaxPages+1) }
+
+// First returns the first directory.
+func First(file []byte) (Page, error) {
+	pages, err := chain(file, 1)
+	if err != nil {
+		return Page{}, err
+	}
+	return pages[0], nil
+}
+
+func chain(file []byte, limit int) ([]Page, error) {
+	if len(file) < 16 {
 		return nil, errors.New("the TIFF is cut short")
 	}
-	blank := Page{file: file, order: binary.LittleEndian}
+	blank := Page{file: file, order: binary.LittleEndian, word: 4, counter: 2}
 	if file[0] == 'M' {
 		blank.order = binary.BigEndian
 	}
-	word, counter := uint64(4), uint64(2) // the sizes of an offset and of a directory's count
-	if blank.order.Uint16(file[2:]) == 43 {
-		word, counter = 8, 8
+	const bigTIFF = 43
+	if blank.order.Uint16(file[2:]) == bigTIFF {
+		blank.word = 8
+		blank.counter = 8
 	}
 	var pages []Page
-	seen, budget := map[uint64]bool{}, size // directories of a sound file do not overlap
-	for at := blank.number(file[word:], word); at != 0 && at <= size-counter && !seen[at] && len(pages) <= MaxPages; {
+	seen := map[uint64]bool{}
+	budget := uint64(len(file)) // directories of a sound file do not overlap
+	for at := blank.number(file[blank.word:], blank.word); !seen[at] && len(pages) < limit; {
 		seen[at] = true
-		count, page := blank.number(file[at:], counter), blank
-		at += counter
-		if count > min(size-at, budget)/(4+2*word) {
+		page, end, ok := blank.directory(at, budget)
+		if !ok {
 			break
-		}
-		for budget -= count * (4 + 2*word); count > 0; count, at = count-1, at+4+2*word {
-			e := entry{tag: page.order.Uint16(file[at:]), kind: page.order.Uint16(file[at+2:]), count: page.number(file[at+4:], word)}
-			start, length := at+4+word, min(e.count, size)*widths[e.kind]
-			if length > word {
-				start = page.number(file[start:], word)
-			}
-			if length > 0 && start <= size && length <= size-start && e.count <= size {
-				e.value = file[start : start+length]
-				page.entries = append(page.entries, e)
-			}
 		}
 		pages = append(pages, page)
-		if at > size-word {
+		budget -= end - at - blank.counter
+		if end > uint64(len(file))-blank.word {
 			break
 		}
-		at = page.number(file[at:], word)
+		at = page.number(file[end:], blank.word)
 	}
 	if len(pages) == 0 {
 		return nil, errors.New("the TIFF has no readable directory")
 	}
 	return pages, nil
+}
+
+// directory reads another directory of p's file, unless its entries take more bytes than
+// the budget. It passes over those of no known type: editors blank entries so.
+func (p Page) directory(at, budget uint64) (page Page, end uint64, ok bool) {
+	size := uint64(len(p.file))
+	if at == 0 || at > size-p.counter {
+		return Page{}, 0, false
+	}
+	entrySize := 4 + 2*p.word
+	count := p.number(p.file[at:], p.counter)
+	at += p.counter
+	if count > min(size-at, budget)/entrySize {
+		return Page{}, 0, false
+	}
+	page = p
+	page.entries = nil
+	for range count {
+		e := entry{tag: p.order.Uint16(p.file[at:]), kind: p.order.Uint16(p.file[at+2:]), count: p.number(p.file[at+4:], p.word)}
+		start := at + 4 + p.word
+		length := min(e.count, size) * widths[e.kind]
+		if length > p.word {
+			start = p.number(p.file[start:], p.word)
+		}
+		if length > 0 && start <= size && length <= size-start && e.count <= size {
+			e.value = p.file[start : start+length]
+			page.entries = append(page.entries, e)
+		}
+		at += entrySize
+	}
+	return page, at, true
 }
 
 func (p Page) number(b []byte, width uint64) uint64 {

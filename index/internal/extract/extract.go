@@ -223,7 +223,7 @@ func (x *Extractor) read(ctx context.Context, r *source.Reader, j *job) (err err
 		return err
 	}
 	if x.Unchanged != nil {
-		j.rows = x.Unchanged(j.File)
+		j.rows = turnedAlike(x.Unchanged(j.File), j)
 		if j.rows != nil {
 			return nil
 		}

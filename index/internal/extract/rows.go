@@ -19,6 +19,7 @@ import (
 	"github.com/espalier/espalier/index/internal/gist"
 	"github.com/espalier/espalier/index/internal/segment"
 	"github.com/espalier/espalier/index/internal/source"
+	"github.com/espalier/espalier/internal/date"
 )
 
 func leftOut(state segment.State, reason string) segment.Row {
@@ -56,13 +57,13 @@ func (x *Extractor) decode(ctx context.Context, j *job) {
 	}
 	content := j.Content()
 	if x.Earlier != nil {
-		j.rows = x.Earlier(content)
+		j.rows = turnedAlike(x.Earlier(content), j)
 		if j.rows != nil {
 			return
 		}
 	}
 	err := x.decoder.Decode(ctx, features.Input{
-		Name: cmp.Or(j.Member, j.File.Path), Data: j.Data, Path: j.Local,
+		Name: cmp.Or(j.Member, j.File.Path), Data: j.Data, Path: j.Local, Orientation: j.Row.Meta.Orientation,
 	}, func(p features.Picture) error {
 		if (j.File.Web || j.File.Form == source.WARC) && min(p.Width, p.Height) <= 2 { // a tracking pixel or a spacer
 			return nil
@@ -73,7 +74,7 @@ func (x *Extractor) decode(ctx context.Context, j *job) {
 			Key: segment.Key{Content: content, Frame: uint16(p.Frame)}, Fingerprint: fingerprint, Look: look[:], Thumb: p.Thumb,
 			Record: segment.Record{Decoded: segment.Decoded{
 				Format: p.Format, Kind: p.Kind, Width: p.Width, Height: p.Height, Time: p.Time, Colours: mainColours(&look),
-				Own: p.Meta, Warning: p.Warning,
+				Own: p.Meta, Warning: p.Warning, Orientation: j.Row.Meta.Orientation, Turned: p.Turned,
 			}},
 		})
 		x.Decoded.Add(1)
@@ -87,6 +88,14 @@ func (x *Extractor) decode(ctx context.Context, j *job) {
 	} else if j.rows == nil {
 		j.rows = append(j.rows, leftOut(segment.Marker, ""))
 	}
+}
+
+// turnedAlike returns earlier rows, or nil if the job's sidecar has since turned the picture.
+func turnedAlike(earlier []segment.Row, j *job) []segment.Row {
+	if earlier != nil && earlier[0].Record.Orientation != j.Row.Meta.Orientation {
+		return nil
+	}
+	return earlier
 }
 
 // reuseVectors gives each picture whose thumbnail is as it was the model's earlier
@@ -200,7 +209,8 @@ func (x *Extractor) useOwnVector(r *source.Reader, j *job, row *segment.Row) err
 
 func (x *Extractor) addText(j *job, row *segment.Row) (err error) {
 	record := &row.Record
-	record.Outer = j.Row.Beside(record.Own)
+	record.Outer = j.Row.Meta
+	record.Named = dateOfName(record)
 	record.OuterWarning = cmp.Or(j.Warning, j.Row.Cut)
 	record.Companions = j.Companions
 	if j.Page != nil {
@@ -240,12 +250,21 @@ func (x *Extractor) addText(j *job, row *segment.Row) (err error) {
 	return err
 }
 
+// dateOfName returns the date in a picture's name, unless the camera's makes it needless.
+func dateOfName(r *segment.Record) features.Metadata {
+	if r.Own.TakenFrom == date.Capture {
+		return features.Metadata{}
+	}
+	claim := date.OfName(path.Base(cmp.Or(r.Member, r.Path)))
+	return features.Metadata{Taken: claim.Date, TakenFrom: claim.Origin}
+}
+
 // tableShares records which of a picture's text came from which table.
 func tableShares(texts []source.TableText, record *segment.Record) (shares []segment.TableShare) {
 	for _, text := range texts {
 		share := segment.TableShare{Table: text.Table}
-		if meta := text.Beside(record.Own); !reflect.DeepEqual(meta, record.Outer) {
-			share.Meta = &meta
+		if !reflect.DeepEqual(text.Meta, record.Outer) {
+			share.Meta = &text.Meta
 		}
 		shares = append(shares, share)
 	}

@@ -117,6 +117,8 @@ type Record struct {
 	PageTitle    string            `json:"pt,omitempty"`
 	Context      string            `json:"cx,omitempty"`
 	Tables       []TableShare      `json:"ts,omitempty"`
+	// Named is the date in its name. It is no part of Decoded, which outlives a change of name.
+	Named features.Metadata `json:"nm,omitzero"`
 	// Damaged is set if a repair has put blanks for parts of the row.
 	Damaged bool `json:"dm,omitempty"`
 }
@@ -133,10 +135,13 @@ type Decoded struct {
 	Bar         float32           `json:"b,omitempty"`
 	Own         features.Metadata `json:"m,omitzero"`
 	Warning     string            `json:"wa,omitempty"`
+	// Orientation is the one that a sidecar asked for, and Turned is set if that was not the file's.
+	Orientation int  `json:"or,omitempty"`
+	Turned      bool `json:"tu,omitempty"`
 }
 
 // Meta returns all that is said of the picture.
-func (r *Record) Meta() features.Metadata { return r.Outer.Over(r.Own) }
+func (r *Record) Meta() features.Metadata { return r.Outer.Over(r.Own.Over(r.Named)) }
 
 // A Row is one picture, skip or marker.
 type Row struct {

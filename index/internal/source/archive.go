@@ -161,7 +161,7 @@ func (r *Reader) expandArchive(ctx context.Context, local string, f *File, emit 
 			return nil
 		}
 		it := Item{File: f, Member: m.name, Offset: m.offset, Size: m.size, Companions: picture.extra().Companions}
-		sidecarRow, warning := r.readSidecars(picture.Sidecars, func(name string) ([]byte, error) {
+		sidecarRow, warning := r.readSidecars(picture.Sidecars, it.Companions, func(name string) ([]byte, error) {
 			if sidecars[name] == nil {
 				return nil, errors.New("it is damaged or too large")
 			}

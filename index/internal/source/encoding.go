@@ -1,21 +1,21 @@
 package source
 
 import (
-	"bytes"
 	"fmt"
 	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/htmlindex"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"github.com/espalier/espalier/internal/charset"
 )
 
-// encodingNamed returns the encoding that --encoding names. Without a name, bytes stay as they are.
+// encodingNamed returns the encoding that --encoding names. Without a name, that is Windows-1252.
 func encodingNamed(name string) (encoding.Encoding, error) {
 	if name == "" {
-		return encoding.Nop, nil
+		return charmap.Windows1252, nil
 	}
 	named, err := htmlindex.Get(strings.ReplaceAll(strings.ToLower(name), "latin-1", "latin1"))
 	if err != nil {
@@ -24,38 +24,22 @@ func encodingNamed(name string) (encoding.Encoding, error) {
 	return named, nil
 }
 
-// isUTF8 reports bytes that are text as they stand. Text in two encodings can pass for
-// UTF-8: UTF-16, which has NULs, and ISO-2022-JP, which has escapes.
-func isUTF8(data []byte, named encoding.Encoding) bool {
-	switch name, _ := htmlindex.Name(named); name {
-	case "utf-16le", "utf-16be":
-		return utf8.Valid(data) && !bytes.Contains(data, []byte{0})
-	case "iso-2022-jp":
-		return utf8.Valid(data) && !bytes.Contains(data, []byte("\x1b$"))
-	}
-	return utf8.Valid(data)
-}
-
 // decodeText turns a table or a sidecar into text. One build has one --encoding but many
-// files, so that serves only for those that are not Unicode. Nothing is guessed: the
-// error names the first line that does not fit, and comes with what could be read.
+// files, so that serves only for those that are not Unicode. Nothing is assumed in silence:
+// the error names the first line that does not fit, and comes with the likeliest reading.
 func decodeText(data []byte, encodingName string) (string, error) {
 	named, err := encodingNamed(encodingName)
 	if err != nil {
 		return "", err
 	}
-	if isUTF8(data, named) {
-		named = encoding.Nop
-	}
-	data, _, err = transform.Bytes(unicode.BOMOverride(named.NewDecoder()), data)
-	if err != nil {
-		return "", err
-	}
-	text := string(data)
+	text, usedDefault := charset.DecodeWithDefault(data, named)
 	if hasMacLineEnds(text) {
 		text = strings.ReplaceAll(text, "\r", "\n")
 	}
-	return text, checkText(text, encodingName, named != encoding.Nop)
+	if usedDefault && encodingName == "" {
+		return text, checkText(string(data), "", false)
+	}
+	return text, checkText(text, encodingName, usedDefault)
 }
 
 // hasMacLineEnds reports lines that end in a bare CR. A cell of such a file may still hold an LF.

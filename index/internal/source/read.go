@@ -141,7 +141,7 @@ func (r *Reader) Describe(ctx context.Context, f *File) (it Item, err error) {
 	if f.Row != nil {
 		it.Row = *f.Row
 	}
-	sidecarRow, warning := r.readSidecars(f.Sidecars, func(within string) ([]byte, error) {
+	sidecarRow, warning := r.readSidecars(f.Sidecars, f.Companions, func(within string) ([]byte, error) {
 		local, release, failed := r.fetch(ctx, f, within)
 		if failed != nil {
 			err = failed

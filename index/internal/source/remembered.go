@@ -17,13 +17,9 @@ const VectorTables = 0
 type TableText struct {
 	Table uint32 // its source's id
 	Meta  features.Metadata
-	Clock Clock
 }
 
-// Beside is Row.Beside for one table's text.
-func (t TableText) Beside(own features.Metadata) features.Metadata { return t.row().Beside(own) }
-
-func (t TableText) row() Row { return Row{Meta: t.Meta, Clock: t.Clock} }
+func (t TableText) row() Row { return Row{Meta: t.Meta} }
 
 // A Memory is what an index still knows of a picture from tables that cannot be read.
 type Memory struct {
@@ -107,7 +103,7 @@ func (l *Listing) Describe(listed File, memories map[string]Memory) *File {
 	for id, claims := range l.claimsByTable(&listed) {
 		part := Listing{claims: claims}
 		for member, row := range part.WithRows(File{claim: int32(len(claims))}).rows() {
-			texts[member] = append(texts[member], TableText{id, row.Meta, row.Clock})
+			texts[member] = append(texts[member], TableText{id, row.Meta})
 		}
 	}
 	for member, memory := range memories {
@@ -139,7 +135,7 @@ func (f *File) TableTexts(member string) []TableText {
 	if row == nil {
 		return nil
 	}
-	return []TableText{{f.SoleTable, row.Meta, row.Clock}}
+	return []TableText{{f.SoleTable, row.Meta}}
 }
 
 func (l *Listing) hasSeveralTables(f *File) bool {

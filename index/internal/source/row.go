@@ -3,7 +3,6 @@ package source
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -15,8 +14,6 @@ import (
 // A Row is what tables and sidecars say of a picture.
 type Row struct {
 	Meta features.Metadata
-	// Clock says what kind of time Meta.Taken is.
-	Clock Clock
 	// Cut names a text that was cut at its limit.
 	Cut    string
 	Vector []float32
@@ -25,48 +22,15 @@ type Row struct {
 	VectorRow  int
 }
 
-// A Clock is a kind of time.
-type Clock byte
-
 const (
-	localClock Clock = iota // the time of capture, where the picture was taken
-	utcClock                // the time of capture, at Greenwich
-	fileClock               // when a file of the picture was made, which may be years later
-)
-
-const (
-	timeLayout = "2006-01-02T15:04:05"
-	// widestZone is the furthest that any local time is from UTC.
-	widestZone = 14 * time.Hour
+	timeLayout = date.Clock
 	// maxText bounds a caption or a cell.
 	maxText = 32 << 10
 	maxTags = 1000
 )
 
-// Beside returns what the row says of a picture whose own metadata is given. It leaves out
-// a time that is a worse form of the camera's: New Year's Eve in California is next year
-// in UTC. A time that differs by more than any zone is a correction, and stays.
-func (r Row) Beside(own features.Metadata) features.Metadata {
-	if r.Clock == localClock {
-		return r.Meta
-	}
-	said, _, saysDate := date.Span(r.Meta.Taken)
-	camera, err := time.Parse(timeLayout, own.Taken)
-	if !saysDate || err != nil {
-		return r.Meta
-	}
-	isSameMoment := said.Sub(camera).Abs() <= widestZone
-	if isSameMoment || r.Clock == fileClock && said.After(camera) {
-		r.Meta.Taken = ""
-	}
-	return r.Meta
-}
-
 // over returns r with whatever it leaves unsaid taken from base.
 func (r Row) over(base Row) Row {
-	if r.Meta.Taken == "" {
-		r.Clock = base.Clock
-	}
 	if r.Vector == nil && r.VectorFile == "" {
 		r.Vector = base.Vector
 		r.VectorFile = base.VectorFile
@@ -75,16 +39,6 @@ func (r Row) over(base Row) Row {
 	r.Meta = r.Meta.Over(base.Meta)
 	r.Cut = cmp.Or(r.Cut, base.Cut)
 	return r
-}
-
-var inUTC = regexp.MustCompile(`(?i)\d ?(z|utc|gmt|\+00:?00)$`)
-
-// clockOf returns the kind of a time, as it is written.
-func clockOf(written string) Clock {
-	if inUTC.MatchString(written) {
-		return utcClock
-	}
-	return localClock
 }
 
 // setDate reports whether a cell could be read as a date.
@@ -98,7 +52,9 @@ func (r *Row) setDate(cell string, order date.Order) bool {
 		return false
 	}
 	r.Meta.Taken = taken
-	r.Clock = clockOf(cell)
+	if date.IsUTC(cell) {
+		r.Meta.TakenFrom = date.CaptureUTC
+	}
 	return true
 }
 

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/zeebo/xxh3"
+
+	"github.com/espalier/espalier/features"
 )
 
 const maxSidecarBytes = 4 << 20
@@ -60,7 +62,7 @@ func sidecarNames(name string, companions []string) []string {
 }
 
 // readSidecars merges sidecars. One that cannot be read costs only its own text.
-func (o *Options) readSidecars(paths []string, read func(path string) ([]byte, error)) (row Row, warning string) {
+func (o *Options) readSidecars(paths, companions []string, read func(path string) ([]byte, error)) (row Row, warning string) {
 	for _, name := range paths {
 		data, err := read(name)
 		var one Row
@@ -70,9 +72,21 @@ func (o *Options) readSidecars(paths []string, read func(path string) ([]byte, e
 		if err != nil {
 			warning = fmt.Sprintf("%s was not fully read: %v", path.Base(name), err)
 		}
+		if belongsToRaw(name, companions) { // the photo may be an export, and upright already
+			one.Meta.Orientation = 0
+		}
 		row = row.over(one)
 	}
 	return row, warning
+}
+
+// belongsToRaw reports a photo's sidecar that was written for the RAW file beside it.
+func belongsToRaw(sidecar string, companions []string) bool {
+	stem := plainName(stemOf(path.Base(sidecar)))
+	return slices.ContainsFunc(companions, func(companion string) bool {
+		name := plainName(path.Base(companion))
+		return features.KindOfName(name) == features.Raw && (stem == name || stem == stemOf(name))
+	})
 }
 
 // stampEncoding makes a change of --encoding count as a change of every sidecar.

@@ -26,7 +26,6 @@ func parseSidecar(name string, data []byte, o *Options) (row Row, err error) {
 	switch extension := strings.ToLower(path.Ext(name)); {
 	case extension == ".xmp":
 		row.Meta, err = features.ReadXMP([]byte(text))
-		row.Clock = xmpClock(text)
 	case extension == ".txt" && yoloLabels.MatchString(text):
 		row.addField("cls", strings.Join(yoloClasses(text), several))
 	case extension == ".txt":
@@ -40,18 +39,6 @@ func parseSidecar(name string, data []byte, o *Options) (row Row, err error) {
 		row, err = parseJSONSidecar(text, dateOrders[o.DateOrder])
 	}
 	return row, cmp.Or(undecoded, err)
-}
-
-var xmpCaptureTime = regexp.MustCompile(`(?:exif:DateTimeOriginal|photoshop:DateCreated)\s*(?:=\s*["']|[^<>]*>)\s*(\d[^"'<]*)`)
-
-// xmpClock returns the kind of the time that features.ReadXMP finds. Without a time of
-// capture that is xmp:CreateDate, which editors set when they first save a file.
-func xmpClock(text string) Clock {
-	found := xmpCaptureTime.FindStringSubmatch(text)
-	if found == nil {
-		return fileClock
-	}
-	return clockOf(strings.TrimSpace(found[1]))
 }
 
 // yoloLabels matches lines of a class's number and a box or an outline, scaled to 1.
@@ -120,7 +107,7 @@ func (t takeout) row() (row Row) {
 		features.NewPosition(t.GeoDataExif.Latitude, t.GeoDataExif.Longitude))
 	if seconds, err := strconv.ParseInt(string(t.PhotoTakenTime.Timestamp), 10, 40); err == nil && seconds != 0 {
 		row.Meta.Taken = time.Unix(seconds, 0).UTC().Format(timeLayout)
-		row.Clock = utcClock
+		row.Meta.TakenFrom = date.CaptureUTC
 	}
 	for _, person := range t.People {
 		row.addField("people", person.Name)

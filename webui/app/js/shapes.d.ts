@@ -48,6 +48,8 @@ interface Detail extends Item {
   trail: Crumb[];
   alt?: string;
   camera?: string;
+  taken_from?: string;
+  turned?: boolean;
   gps?: { latitude: number; longitude: number };
   companions?: string[];
   page?: string;

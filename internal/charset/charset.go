@@ -1,0 +1,54 @@
+// Package charset is the one place where bytes become text. The rules are those of
+// browsers, from golang.org/x/net/html/charset: a byte-order mark, else the declared
+// encoding, else UTF-8 if the bytes are that, else a default, which is Windows-1252.
+package charset
+
+import (
+	"bytes"
+	"mime"
+	"unicode/utf8"
+
+	html "golang.org/x/net/html/charset"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Undeclared is the encoding of bytes that come with no word of theirs.
+const Undeclared = ""
+
+// Decode returns data as text. Declared is a label of the Encoding Standard, such as "utf-16le".
+func Decode(data []byte, declared string) string {
+	contentType := "text/plain"
+	if declared != Undeclared {
+		contentType = mime.FormatMediaType(contentType, map[string]string{"charset": declared})
+	}
+	text, _ := decode(data, contentType, charmap.Windows1252)
+	return text
+}
+
+// DecodeWithDefault is Decode for undeclared bytes, with the user's own default. It reports
+// whether that was used.
+func DecodeWithDefault(data []byte, byDefault encoding.Encoding) (text string, usedDefault bool) {
+	return decode(data, "", byDefault)
+}
+
+func decode(data []byte, contentType string, byDefault encoding.Encoding) (text string, usedDefault bool) {
+	found, _, _ := html.DetermineEncoding(sample(data), contentType)
+	usedDefault = found == charmap.Windows1252 // one that is declared comes wrapped
+	if usedDefault {
+		found = byDefault
+	}
+	// These decoders never fail: they put U+FFFD for what they do not know.
+	decoded, _, _ := transform.Bytes(unicode.BOMOverride(found.NewDecoder()), data)
+	return string(decoded), usedDefault
+}
+
+// sample returns the part of data to show the library. That reads only 1,024 bytes, which
+// leading ASCII would waste, and drops the last character, in case it was cut.
+func sample(data []byte) []byte {
+	const read = 1024
+	data = bytes.TrimLeftFunc(data, func(r rune) bool { return r < utf8.RuneSelf })
+	return append(bytes.Clone(data[:min(len(data), read)]), '\n')
+}
