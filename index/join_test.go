@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/xuri/excelize/v2"
+
 	"github.com/espalier/espalier/internal/fixture"
 )
 
@@ -104,4 +106,28 @@ func TestRowsReachArchivesLinksAndCompanionsButNothingExcluded(t *testing.T) {
 	same(t, b.captioned(), map[string]string{
 		"p/x/i.jpg": "linked", "p/k.jpg": "raw\nphoto", "p/shard.tar#y/l.jpg": "member", "p/shard.tar#n.jpg": "moved",
 	})
+}
+
+func TestATableForOneFolderTakesNoPictureOfItsNeighbours(t *testing.T) {
+	b := newBed(t).write(map[string]string{
+		"2019/i.jpg": "#1", "2019/old.csv": "path,caption\ni.jpg,Wedding\n", "2020/new.csv": "path,caption\ni.jpg,Funeral\n",
+		"more/titles.csv": "path,title\ni.jpg,June\n",
+	})
+	b.build(BuildOptions{}, "", "2020/new.csv", "2019/old.csv", "more/titles.csv")
+	d := b.items()["2019/i.jpg"]
+	same(t, []string{d.Caption, d.Title}, []string{"Wedding", "June"})
+}
+
+func TestTheSheetsOfAWorkbookStartFromOnePlace(t *testing.T) {
+	book := excelize.NewFile()
+	for _, year := range []string{"2019", "2020"} {
+		_, err := book.NewSheet(year)
+		fixture.Must(t, err)
+		fixture.Must(t, book.SetSheetRow(year, "A1", &[]string{"path", "caption"}))
+		fixture.Must(t, book.SetSheetRow(year, "A2", &[]string{`D:\Photos\` + year + `\i.jpg`, year}))
+	}
+	b := newBed(t).write(map[string]string{"2019/i.jpg": "#1", "i.jpg": "#2"})
+	fixture.Must(t, book.SaveAs(b.at("t.xlsx")))
+	b.build(BuildOptions{}, "", "t.xlsx")
+	same(t, b.captioned(), map[string]string{"2019/i.jpg": "2019"})
 }

@@ -197,10 +197,7 @@ func TestEncodingServesSidecarsAndLeavesUnicodeAlone(t *testing.T) {
 		b.write(map[string]string{fmt.Sprint(i, ".jpg"): fmt.Sprint("#", i)})
 	}
 	fixture.Tar(t, b.at("t.tar"), map[string][]byte{"8.jpg": fixture.JPEG(8), "8.txt": []byte(western("Café"))})
-	b.build(BuildOptions{}, "")
-	if warning := b.items()["0.jpg"].Warning; !strings.Contains(warning, "--encoding") {
-		t.Errorf("got the warning %q", warning)
-	}
+	warnsOnlyOf(t, b.build(BuildOptions{}, ""), "0.txt was not fully read: line 1 is not UTF-8", "4.json", "5.xmp", "8.txt")
 	same(t, b.build(BuildOptions{Encoding: "windows-1252"}, "a.csv", "b.csv").Items, 9)
 	for path, d := range b.items() {
 		same(t, []string{path, d.Caption, d.Warning}, []string{path, "Café", ""})

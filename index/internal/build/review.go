@@ -44,6 +44,9 @@ func (r *review) file(f *source.File, fresh []segment.Ref) ([]segment.Ref, error
 			return nil, nil
 		}
 	}
+	if last.TextStamp == f.TextStamp {
+		r.noteFaultyText(f, fresh)
+	}
 	if !had {
 		return fresh, nil
 	}
@@ -58,6 +61,19 @@ func (r *review) file(f *source.File, fresh []segment.Ref) ([]segment.Ref, error
 		return fresh, nil
 	}
 	return r.keepLost(f, was, fresh)
+}
+
+// noteFaultyText warns of a file's first picture whose sidecar or row was garbled or cut.
+func (r *review) noteFaultyText(f *source.File, fresh []segment.Ref) {
+	if f.Extra == nil && f.Form == source.Plain { // nothing is said of it
+		return
+	}
+	for _, ref := range fresh {
+		if warning := r.shelf.Record(ref).OuterWarning; warning != "" {
+			r.warnings = append(r.warnings, fmt.Sprintf("%s: %s", r.locate(f), warning))
+			return
+		}
+	}
 }
 
 func (r *review) locate(f *source.File) string { return r.sources[f.Source].Locate(f.Path) }

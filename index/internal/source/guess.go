@@ -23,8 +23,6 @@ type guesser struct {
 	startsAtTable, startsAtSource bool
 	// isLocal is set if the table lies among its pictures, so that a bare name is of one below it.
 	isLocal bool
-	// tops holds, for each drive or top folder, the deepest folder that all rows under it share.
-	tops map[string][]string
 }
 
 // byGuess matches what is left of a table's rows.
@@ -32,7 +30,7 @@ func (j *joiner) byGuess(ctx context.Context, t *table, matches []match) {
 	if !slices.Contains(matches, missing) {
 		return
 	}
-	g := &guesser{joiner: j, t: t, tops: map[string][]string{}}
+	g := &guesser{joiner: j, t: t}
 	if j.joinsByPath() {
 		g.survey(matches)
 	}
@@ -69,29 +67,16 @@ func (g *guesser) survey(matches []match) {
 		name := g.t.name(i)
 		names := splitPath(name)
 		switch {
-		case m == unnamed || isAddress(name):
+		case m == unnamed || isAddress(name) || absolutePath.MatchString(name):
 		case len(names) == 1:
 			g.isLocal = g.isLocal || m.found()
-		case absolutePath.MatchString(name) || g.t.onlyVectors:
-			g.noteFolder(names[:len(names)-1])
+		case g.t.onlyVectors: // its paths start wherever the vectors were made
 		case m.found():
 			g.startsAtTable = true
 		case !g.startsAtSource:
 			g.startsAtSource = g.directory(form{part: inSource}).find(path.Clean(name)).found()
 		}
 	}
-}
-
-func (g *guesser) noteFolder(folder []string) {
-	top, known := g.tops[folder[0]]
-	if !known {
-		top = folder
-	}
-	shared := 0
-	for shared < min(len(top), len(folder)) && top[shared] == folder[shared] {
-		shared++
-	}
-	g.tops[folder[0]] = top[:shared]
 }
 
 // guess tries a row's file name, and then its stem.
@@ -253,57 +238,40 @@ func (g *guesser) isRenamedSource(folder []string) bool {
 		return true
 	}
 	stoodBesideSource := len(folder) > 1 && g.sourceParents[strings.Join(folder[:len(folder)-1], "/")]
-	return slices.Equal(g.tops[folder[0]], folder) && (g.t.onlyVectors || !stoodBesideSource)
+	return slices.Equal(g.topsOf(g.t)[folder[0]], folder) && (g.t.onlyVectors || !stoodBesideSource)
 }
 
-// settleRivals takes a picture from the rows that were guessed to be about it, if another
-// row with another path agrees better with the picture's, or as well.
-func (g *guesser) settleRivals(matches []match, guessed []int) {
-	type bid struct {
-		agreement int
-		name      string
-		isTied    bool
+// topFolders holds, for each drive or first folder, the deepest folder that all paths under it share.
+type topFolders map[string][]string
+
+// topsOf returns the top folders of the absolute paths in all the sheets of a table's file.
+func (j *joiner) topsOf(t *table) topFolders {
+	if tops := j.tops[t.src.Location]; tops != nil {
+		return tops
 	}
-	const certain = 1 << 30
-	best := map[match]bid{}
-	isGuess := make([]bool, len(matches))
-	for _, i := range guessed {
-		isGuess[i] = true
-	}
-	for i, m := range matches {
-		if !m.found() {
-			continue
-		}
-		offer := bid{agreement: certain, name: g.rivalName(i)}
-		if isGuess[i] {
-			offer.agreement = g.agreement(g.t.name(i), m)
-		}
-		if old, taken := best[m]; !taken || offer.agreement > old.agreement {
-			best[m] = offer
-		} else if offer.agreement == old.agreement && offer.name != old.name {
-			old.isTied = true
-			best[m] = old
+	tops := topFolders{}
+	for _, sheet := range j.tables {
+		for i := 0; sheet.src == t.src && i < len(sheet.rows); i++ {
+			name := sheet.name(i)
+			if names := splitPath(name); len(names) > 1 && (absolutePath.MatchString(name) || t.onlyVectors) {
+				tops.add(names[:len(names)-1])
+			}
 		}
 	}
-	for _, i := range guessed {
-		winner, taken := best[matches[i]]
-		isBeaten := taken && (winner.isTied || winner.name != g.rivalName(i))
-		if isBeaten && !exists(g.t.src.Locate(g.t.name(i))) { // a RAW file's row is its photo's too
-			matches[i] = outbid
-		}
-	}
+	j.tops[t.src.Location] = tops
+	return tops
 }
 
-func (g *guesser) rivalName(row int) string { return path.Clean(plainName(g.t.name(row))) }
-
-// agreement counts the names at the end of a row's path that its target's has too.
-func (g *guesser) agreement(name string, m match) (n int) {
-	given := splitPath(name)
-	actual := splitPath(g.pathOf(form{part: fullPath}, int(m)))
-	for n < min(len(given), len(actual)) && given[len(given)-1-n] == actual[len(actual)-1-n] {
-		n++
+func (tops topFolders) add(folder []string) {
+	top, known := tops[folder[0]]
+	if !known {
+		top = folder
 	}
-	return n
+	shared := 0
+	for shared < min(len(top), len(folder)) && top[shared] == folder[shared] {
+		shared++
+	}
+	tops[folder[0]] = top[:shared]
 }
 
 func (g *guesser) isBelowTable(to target) bool {

@@ -38,6 +38,10 @@ type joiner struct {
 	*Scanner
 	sourceByID map[uint32]Source
 	targets    []target
+	// namedBy has, for each target, the last table that gives its path, if any.
+	namedBy []*table
+	// tops has what topsOf has worked out, by the location of a table's file.
+	tops map[string]topFolders
 	// directories are indexed when first needed.
 	directories map[form]*directory
 	// folderRoots holds the folders that are sources.
@@ -67,9 +71,17 @@ func (s *Scanner) join(ctx context.Context) error {
 		}
 		matches[i] = j.byPath(ctx, t)
 	}
-	var tallies []*joinTally
+	j.namedBy = make([]*table, len(j.targets))
 	for i, t := range s.tables {
 		j.bySpelling(t, matches[i])
+		for _, m := range matches[i] {
+			if m.found() {
+				j.namedBy[m] = t
+			}
+		}
+	}
+	var tallies []*joinTally
+	for i, t := range s.tables {
 		j.byGuess(ctx, t, matches[i])
 		if ctx.Err() != nil {
 			return ctx.Err()
@@ -86,7 +98,7 @@ func (s *Scanner) join(ctx context.Context) error {
 
 func newJoiner(ctx context.Context, s *Scanner) *joiner {
 	j := &joiner{
-		Scanner: s, sourceByID: map[uint32]Source{}, directories: map[form]*directory{},
+		Scanner: s, sourceByID: map[uint32]Source{}, directories: map[form]*directory{}, tops: map[string]topFolders{},
 		folderRoots: map[string]bool{}, sourceParents: map[string]bool{}, isFolder: map[string]bool{},
 	}
 	j.excludedNames = sync.OnceValue(func() map[string]bool { return namesBelow(ctx, s.leftOut) })
