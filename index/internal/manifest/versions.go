@@ -24,7 +24,7 @@ func Current() Versions {
 
 		Text: 1,
 
-		Search: 0,
+		Search: 1,
 
 		Stacks: 1,
 
