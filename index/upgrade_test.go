@@ -72,10 +72,26 @@ func TestAnUpgradeDecodesAgainAndKeepsIdsAndTheTree(t *testing.T) {
 	b.sound()
 }
 
+func TestWhatAnUpgradeReadsOtherwiseIsNoChurn(t *testing.T) {
+	for upgraded, wantChurn := range map[bool]int{true: 0, false: 2} {
+		b := newBed(t)
+		fixture.Pictures(t, b.dir, 0, 12)
+		b.build(BuildOptions{}, "")
+		if upgraded {
+			b.age(func(*segment.Row) {})
+		}
+		// These stand for text that the earlier release did not read.
+		b.write(map[string]string{"red/0.txt": "heron", "green/1.txt": "otter"})
+		same(t, b.build(BuildOptions{}).Updated, 2)
+		churn, err := answer(b.open(), func(v *view) (int, error) { return v.Meta.Churn, nil })
+		fixture.Must(t, err)
+		same(t, churn, wantChurn)
+	}
+}
+
 func TestAnUpgradeTriesSkipsAgain(t *testing.T) {
 	b := newBed(t).write(map[string]string{"a.jpg": "#1", "b.jpg": "no picture"})
 	b.build(BuildOptions{}, "")
-	// With the same size and time, only a build that reads the file again can tell.
 	b.age(func(row *segment.Row) { row.Record.Reason = "an old reason" })
 	b.build(BuildOptions{})
 	segments, _ := filepath.Glob(filepath.Join(b.index, manifest.Segments, "*.seg"))

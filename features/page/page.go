@@ -6,14 +6,13 @@
 package page
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
 	"io"
 	"strings"
 
 	"golang.org/x/net/html"
-	"golang.org/x/net/html/charset"
+
+	"github.com/espalier/espalier/internal/charset"
 )
 
 const (
@@ -67,12 +66,10 @@ func Parse(r io.Reader, contentType, baseURL string) (*Page, error) {
 	if len(data) > MaxBytes {
 		return nil, fmt.Errorf("the page is larger than %d MiB", MaxBytes>>20)
 	}
-	text, err := charset.NewReader(bytes.NewReader(data), contentType)
-	if errors.Is(err, io.EOF) {
+	if len(data) == 0 {
 		return &Page{}, nil
-	} else if err != nil {
-		return nil, err
 	}
+	text := strings.NewReader(charset.DecodePage(data, contentType))
 	// Without scripting, noscript holds elements: often the real picture
 	// behind a lazy placeholder.
 	root, err := html.ParseWithOptions(text, html.ParseOptionEnableScripting(false))

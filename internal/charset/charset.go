@@ -24,18 +24,25 @@ func Decode(data []byte, declared string) string {
 	if declared != Undeclared {
 		contentType = mime.FormatMediaType(contentType, map[string]string{"charset": declared})
 	}
-	text, _ := decode(data, contentType, charmap.Windows1252)
+	text, _ := decode(data, sample(data), contentType, charmap.Windows1252)
 	return text
 }
 
 // DecodeWithDefault is Decode for undeclared bytes, with the user's own default. It reports
 // whether that was used.
 func DecodeWithDefault(data []byte, byDefault encoding.Encoding) (text string, usedDefault bool) {
-	return decode(data, "", byDefault)
+	return decode(data, sample(data), "", byDefault)
 }
 
-func decode(data []byte, contentType string, byDefault encoding.Encoding) (text string, usedDefault bool) {
-	found, _, _ := html.DetermineEncoding(sample(data), contentType)
+// DecodePage is Decode for HTML, which may declare its encoding in its header or near its start.
+func DecodePage(data []byte, contentType string) string {
+	text, _ := decode(data, data, contentType, charmap.Windows1252)
+	return text
+}
+
+// decode converts data from the encoding that the library finds in the part that it is shown.
+func decode(data, shown []byte, contentType string, byDefault encoding.Encoding) (text string, usedDefault bool) {
+	found, _, _ := html.DetermineEncoding(shown, contentType)
 	usedDefault = found == charmap.Windows1252 // one that is declared comes wrapped
 	if usedDefault {
 		found = byDefault

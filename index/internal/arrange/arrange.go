@@ -51,7 +51,11 @@ type Job struct {
 }
 
 // Changes counts pictures.
-type Changes struct{ Items, Added, Removed, Moved, Updated int }
+type Changes struct {
+	Items, Added, Removed, Moved, Updated int
+	// readAgain counts the updated ones that only a new release has changed.
+	readAgain int
+}
 
 // An item is a picture of the new generation.
 type item struct {
@@ -103,10 +107,8 @@ func Run(ctx context.Context, job Job) (changes Changes, err error) {
 			a.meta = a.Old.Meta
 		}
 		a.meta.Churn += changes.Added + changes.Removed + changes.Moved
-		// Text that a new release reads otherwise must not cost the user their tree.
-		if a.madeBefore().Text == a.Manifest.Versions.Text {
-			a.meta.Churn += changes.Updated
-		}
+		// What a new release reads otherwise must not cost the user their tree.
+		a.meta.Churn += changes.Updated - changes.readAgain
 		old := a.Old
 		a.refit = !a.reuses() || a.Rebuild || len(a.items) == 0 || float64(a.meta.Churn) > refitAt*float64(a.meta.Fitted) ||
 			!old.Manifest.Settings.SameTree(a.Manifest.Settings.Shape) || old.Manifest.Recipe.Pixels != a.Manifest.Recipe.Pixels

@@ -29,6 +29,9 @@ func (a *arranger) identify() (c Changes) {
 			c.Moved++
 		} else if it.Text != was.Text || it.Look != was.Look || it.Content != was.Content {
 			c.Updated++
+			if a.onlyReadAgain(it) {
+				c.readAgain++
+			}
 		}
 		it.newText = it.Text != was.Text || a.Salvage
 		it.newLook = it.Look != was.Look || it.Content != was.Content || a.Salvage
@@ -39,6 +42,20 @@ func (a *arranger) identify() (c Changes) {
 	c.Items = len(a.items)
 	c.Removed = len(a.gone)
 	return c
+}
+
+// onlyReadAgain reports a picture whose bytes are as they were, and whose old row another
+// release made. The row decides, not the manifest: a file may have been away at the upgrade.
+func (a *arranger) onlyReadAgain(it *item) (outdated bool) {
+	if it.Content != a.Ledger.Identities[it.was].Content {
+		return false
+	}
+	now := a.Manifest.Recipe
+	a.readOld(uint32(it.was), func(ref segment.Ref) {
+		s, _ := a.Shelf.At(ref)
+		outdated = s.Recipe.Decoding != now.Decoding || s.Recipe.Words.Version != now.Words.Version
+	})
+	return outdated
 }
 
 // listItems sorts the live rows into pictures and skips.
