@@ -44,6 +44,9 @@ const (
 	evidenceForFewer = 1.5
 )
 
+// chanceGap is about the widest gap that arises where there are no distinct subjects.
+const chanceGap = 1.25
+
 // chooseCut takes the number of children from the data: it stops joining where
 // the cost jumps, as it does when the next merge would be of two subjects.
 func (o *Options) chooseCut(pieces *joining, g goal) cut {
@@ -53,7 +56,11 @@ func (o *Options) chooseCut(pieces *joining, g goal) cut {
 	for k := g.fewest; k <= g.most && k+1 < len(stages); k++ {
 		gap := stages[k].cost / stages[k+1].cost
 		more := math.Log(float64(k) / float64(g.usual))
-		if score := math.Log(gap) - max(evidenceForMore*more, -evidenceForFewer*more); score > bestScore {
+		score := math.Log(gap) - max(evidenceForMore*more, -evidenceForFewer*more)
+		if k < g.usual {
+			score -= math.Log(chanceGap)
+		}
+		if score > bestScore {
 			best = cut{k, stages[k].cost, gap}
 			bestScore = score
 		}

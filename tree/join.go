@@ -15,6 +15,9 @@ type joining struct {
 	sizes   []int     // of each group
 	squared []float32 // the distances between the groups' centroids, row after row
 	nearest []pair    // each group's cheapest merge
+	// A group is stale once its partner has gone. The cost in nearest is then a
+	// lower bound, and a new partner is sought only when that bound is the lowest.
+	stale []bool
 
 	capacity int
 	// A merge pays toll for each level that it adds to a row, by depthOf.
@@ -55,7 +58,7 @@ func newJoining(centroids []float32, sizes []int) *joining {
 func (j *joining) under(capacity int, toll float64, depthOf func(int) float64) *joining {
 	next := &joining{
 		groupOf: slices.Clone(j.groupOf), living: slices.Clone(j.living), sizes: slices.Clone(j.sizes),
-		squared: slices.Clone(j.squared), nearest: make([]pair, len(j.sizes)),
+		squared: slices.Clone(j.squared), nearest: make([]pair, len(j.sizes)), stale: make([]bool, len(j.sizes)),
 		capacity: capacity, toll: toll, depthOf: depthOf,
 	}
 	for _, a := range next.living {
@@ -98,14 +101,27 @@ func (j *joining) cheapestFor(a int) pair {
 	return best
 }
 
-func (j *joining) cheapest() pair {
-	best := j.nearest[j.living[0]]
-	for _, a := range j.living {
-		if j.nearest[a].cost < best.cost {
-			best = j.nearest[a]
+func (j *joining) cheapest() pair { return j.cheapestUnder(math.MaxInt) }
+
+// cheapestUnder returns the cheapest merge of a group that has fewer than the given rows.
+func (j *joining) cheapestUnder(rows int) pair {
+	for {
+		best := pair{cost: math.Inf(1)}
+		for _, a := range j.living {
+			if j.sizes[a] < rows && j.nearest[a].cost < best.cost {
+				best = j.nearest[a]
+			}
 		}
+		if !best.possible() || !j.stale[best.a] {
+			return best
+		}
+		j.refresh(best.a)
 	}
-	return best
+}
+
+func (j *joining) refresh(group int) {
+	j.nearest[group] = j.cheapestFor(group)
+	j.stale[group] = false
 }
 
 // merge makes a pair one group. Its distances follow from those of its halves,
@@ -115,7 +131,7 @@ func (j *joining) merge(p pair) {
 	shareA := float32(j.sizes[p.a]) / float32(j.sizes[p.a]+j.sizes[p.b])
 	shareB := 1 - shareA
 	within := shareA * shareB * j.squared[p.a*n+p.b]
-	j.living = slices.DeleteFunc(j.living, func(group int) bool { return group == p.b })
+	j.drop(p.b)
 	for _, c := range j.living {
 		d := max(0, shareA*j.squared[p.a*n+c]+shareB*j.squared[p.b*n+c]-within)
 		j.squared[p.a*n+c] = d
@@ -127,12 +143,16 @@ func (j *joining) merge(p pair) {
 			j.groupOf[piece] = p.a
 		}
 	}
+	j.refresh(p.a)
 	for _, c := range j.living {
-		stale := c == p.a || j.nearest[c].b == p.a || j.nearest[c].b == p.b
-		if stale {
-			j.nearest[c] = j.cheapestFor(c)
-		} else if merged := j.price(c, p.a); merged.cost < j.nearest[c].cost {
+		if c == p.a {
+			continue
+		}
+		if merged := j.price(c, p.a); merged.cost < j.nearest[c].cost {
 			j.nearest[c] = merged
+			j.stale[c] = false
+		} else if j.nearest[c].b == p.a {
+			j.stale[c] = true
 		}
 	}
 }
@@ -142,24 +162,20 @@ func (j *joining) drop(group int) {
 	j.living = slices.DeleteFunc(j.living, func(other int) bool { return other == group })
 	for _, c := range j.living {
 		if j.nearest[c].b == group {
-			j.nearest[c] = j.cheapestFor(c)
+			j.stale[c] = true
 		}
 	}
 }
 
-// downTo merges until k groups are left, none of fewer than floor rows, and
-// reports whether the capacity allowed it. Small groups wait for their turn as
-// long as they can, since they may yet grow by joining each other.
+// downTo merges until at most k groups are left, none of fewer than floor rows,
+// and reports whether the capacity allowed it. Small groups wait for their turn
+// as long as they can, since they may yet grow by joining each other.
 func (j *joining) downTo(k, floor int) bool {
 	for {
 		crumbs := 0
-		forced := pair{cost: math.Inf(1)}
 		for _, a := range j.living {
 			if j.sizes[a] < floor {
 				crumbs++
-				if j.nearest[a].cost < forced.cost {
-					forced = j.nearest[a]
-				}
 			}
 		}
 		if crumbs == 0 && len(j.living) <= k {
@@ -168,7 +184,7 @@ func (j *joining) downTo(k, floor int) bool {
 		next := j.cheapest()
 		lastChance := len(j.living)-crumbs == k || len(j.living) <= k+1
 		if crumbs > 0 && lastChance {
-			next = forced
+			next = j.cheapestUnder(floor)
 		}
 		if !next.possible() {
 			return false

@@ -16,6 +16,8 @@ const (
 	// all unless that covers minPiecesSearched pieces.
 	maxCandidates     = 512
 	minPiecesSearched = 3
+	// maxLinked bounds the rows that are held in memory to find their neighbours.
+	maxLinked = 16384
 	// maxVotes bounds the rounds in which rows follow their neighbours.
 	maxVotes = 5
 )
@@ -29,7 +31,7 @@ func (s *splitter) link(ctx context.Context, p part, pieceOf []int32, pieces *jo
 	n := len(p.rows)
 	count := len(pieces.sizes)
 	budget := int(min(maxCandidates, 2*s.Effort*float64(s.Fanout)))
-	if budget*count < minPiecesSearched*n {
+	if n > maxLinked || budget*count < minPiecesSearched*n {
 		return nil, nil
 	}
 	members := make([][]int32, count)

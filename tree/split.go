@@ -84,7 +84,8 @@ func (s *splitter) descend(ctx context.Context, p part, d division, child func(c
 		starts[c+1] = starts[c] + size
 	}
 	together := p.threads
-	each := (p.threads + k - 1) / k
+	// Children share the threads by size, so that a large one does not finish alone.
+	threadsFor := func(rows int) int { return (p.threads*rows + len(p.rows) - 1) / len(p.rows) }
 	if s.Memory > 0 && int64(len(p.rows))*int64(rowBytes(p.m)) > s.Memory {
 		spilled, release, err := spill(ctx, p, d.labels, starts, s.TempDir)
 		if err != nil {
@@ -93,14 +94,14 @@ func (s *splitter) descend(ctx context.Context, p part, d division, child func(c
 		defer release()
 		p = spilled
 		together = 1
-		each = p.threads
+		threadsFor = func(int) int { return p.threads }
 	} else if !sameSlice(p.rows, p.ids) {
 		deal(p.rows, d.labels, starts)
 	}
 	deal(p.ids, d.labels, starts)
 	return parallel.For(ctx, together, k, func(_, c int) error {
 		lo, hi := starts[c], starts[c+1]
-		return child(c, part{p.m, p.rows[lo:hi:hi], p.ids[lo:hi:hi], p.seed*1000003 + uint64(c) + 1, each})
+		return child(c, part{p.m, p.rows[lo:hi:hi], p.ids[lo:hi:hi], p.seed*1000003 + uint64(c) + 1, threadsFor(hi - lo)})
 	})
 }
 

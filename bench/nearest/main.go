@@ -22,7 +22,7 @@ func main() {
 		log.Fatal(err)
 	}
 	m := balance.Matrix{Cols: file.Cols, Data: file.Float32()}
-	t, err := tree.Build(context.Background(), m, tree.Options{})
+	t, err := tree.Build(context.Background(), m, tree.Options{Split: tree.Subjects})
 	if err != nil {
 		log.Fatal(err)
 	}
