@@ -146,6 +146,17 @@ func TestTheFramesOfABurstDoNotStack(t *testing.T) {
 	wide := scenery(1, 402, 300)
 	still := imaging.Crop(wide, image.Rect(0, 0, 400, 300))
 	withBird := func(x int) image.Image { return imaging.Paste(still, imaging.New(4, 4, color.White), image.Pt(x, 80)) }
+	exposure := func(seed uint64) []byte {
+		rng := rand.New(rand.NewPCG(seed, 3))
+		grainy := imaging.Clone(still)
+		for pixel := range slices.Chunk(grainy.Pix, 4) {
+			grain := 3 * rng.NormFloat64()
+			for i := range 3 {
+				pixel[i] = uint8(min(max(float64(pixel[i])+grain, 0), 255))
+			}
+		}
+		return plainJPEG(grainy, 92)
+	}
 	early := shotAt(0)
 	early.Subsecond = "10"
 	late := shotAt(0)
@@ -153,6 +164,7 @@ func TestTheFramesOfABurstDoNotStack(t *testing.T) {
 	for name, pair := range map[string][2][]byte{
 		"a second apart":      {fixture.Shot(still, 90, shotAt(0)), fixture.Shot(still, 90, shotAt(1))},
 		"within a second":     {fixture.Shot(still, 90, early), fixture.Shot(still, 90, late)},
+		"from a tripod":       {exposure(1), exposure(2)},
 		"shifted by a pixel":  {plainJPEG(still, 90), plainJPEG(imaging.Crop(wide, image.Rect(1, 0, 401, 300)), 90)},
 		"a small bird moves":  {plainJPEG(withBird(100), 85), plainJPEG(withBird(106), 85)},
 		"and in one second":   {fixture.Shot(withBird(100), 85, shotAt(0)), fixture.Shot(withBird(106), 85, shotAt(0))},
@@ -172,10 +184,18 @@ func TestFormsThatDifferInOneDigitDoNotStack(t *testing.T) {
 			newBed(t).put(map[string][]byte{
 				"3.png": plainPNG(page("1234.00")), "8.png": plainPNG(page("1284.00")), "comma.png": plainPNG(page("1234,00")),
 				"5.jpg": plainJPEG(page("1254.00"), 75), "6.jpg": plainJPEG(page("1264.00"), 75),
-				"9.png": plainPNG(page("1294.00")), "9.tar.jpg": append(plainPNG(page("1294.00")), "saved again"...),
-			}).wantStacks("9.tar.jpg 9.png")
+				"9.png": plainPNG(page("1294.00")), "9-again.png": append(plainPNG(page("1294.00")), "saved again"...),
+			}).wantStacks("9-again.png 9.png")
 		})
 	}
+}
+
+func TestLosslessPicturesOfOneSizeMustAgreeClosely(t *testing.T) {
+	sample := scenery(6, 28, 28)
+	newBed(t).put(map[string][]byte{
+		"a.png": plainPNG(sample), "again.png": append(plainPNG(sample), 0),
+		"alike.png": plainPNG(imaging.Overlay(sample, scenery(10, 28, 28), image.Point{}, 0.08)),
+	}).wantStacks("again.png a.png")
 }
 
 func TestAFormStacksWithItsOwnJPEG(t *testing.T) {

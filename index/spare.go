@@ -90,7 +90,14 @@ func (v *view) isKeptElsewhere(position int) bool {
 	}
 	ownInfo, ownStands := own.stands()
 	bestInfo, bestStands := best.stands()
-	return ownStands && bestStands && !os.SameFile(ownInfo, bestInfo) && own.sharesCompanions(best)
+	if !ownStands || !bestStands || os.SameFile(ownInfo, bestInfo) {
+		return false
+	}
+	// The hash of a long video covers only its ends.
+	if v.record(position).Kind == features.Video && !source.SameSamples(own.holder, best.holder) {
+		return false
+	}
+	return own.sharesCompanions(best)
 }
 
 // holdsMore reports a file of which the indexed picture shows only a part: not the
@@ -115,7 +122,7 @@ func (f *pictureFile) stands() (fs.FileInfo, bool) {
 func (f *pictureFile) sharesCompanions(best *pictureFile) bool {
 	for _, name := range f.companions {
 		own := filepath.Join(filepath.Dir(f.holder), name)
-		isCopy := func(other string) bool { return source.SameEnds(own, filepath.Join(filepath.Dir(best.holder), other)) }
+		isCopy := func(other string) bool { return source.SameSamples(own, filepath.Join(filepath.Dir(best.holder), other)) }
 		if best.Member != "" || !slices.ContainsFunc(best.companions, isCopy) {
 			return false
 		}

@@ -62,6 +62,15 @@ func TestAVideoIsSpareOnlyBesideTheSameBytes(t *testing.T) {
 	same(t, b.spares(), "long-again.mp4")
 }
 
+func TestLongVideosThatDifferInTheMiddleAreNotSpare(t *testing.T) {
+	b := newBed(t)
+	film := b.testFilm("a.mp4", "1", 3<<20)
+	b.put(map[string][]byte{"b.mp4": film})
+	copy(film[len(film)/2:], strings.Repeat("another scene", 10_000))
+	b.put(map[string][]byte{"c.mp4": film}).build(BuildOptions{MaxFrames: 1}, "")
+	same(t, b.spares(), "b.mp4")
+}
+
 func TestNothingInAnArchiveIsSpare(t *testing.T) {
 	b := newBed(t).write(map[string]string{"loose/deep/1.jpg": "#1", "loose/deep/2.jpg": "#1"})
 	fixture.Tar(t, b.at("a.tar"), map[string][]byte{"1.jpg": fixture.JPEG(1), "will.doc": []byte("the only copy")})

@@ -142,17 +142,18 @@ func plantSecrets(t *testing.T, s secrets) (dir string, public int) {
 	table := "path,title,caption,tags,date,visibility,medium,album," + s.in("a column's name") + "\n"
 	page := "<title>" + s.in("a page's title") + "</title>"
 	files := map[string]string{}
+	shot := fixture.Exif{Taken: "2024:08:15 10:00:00"} // which makes a RAW file a companion
 	for i := range 120 {
 		visibility := []string{"public", "private", "private"}[s.rng.IntN(3)]
 		in := func(place string) string { return s.in(visibility + " " + place) }
 		stem := fmt.Sprintf("%s/%s %d", in("folder"), in("file"), i)
 		xmp := fmt.Sprintf(`<rdf:RDF><rdf:Description Iptc4xmpExt:PersonInImage="%s" photoshop:City="%s" dc:creator="%s"
 			exif:GPSLatitude="53.81234N" exif:GPSLongitude="1,30W"/></rdf:RDF>`, in("people"), in("place"), in("creator"))
-		files[stem+".jpg"] = withMetadata(fixture.JPEG(i%100), xmp, in("camera"))
+		files[stem+".jpg"] = withMetadata(fixture.Shot(fixture.Image(i%100, 64, 48), 75, shot), xmp, in("camera"))
 		files[stem+".json"] = fmt.Sprintf(`{"remark": %q}`, in("sidecar"))
 		if i%10 == 0 {
 			files[stem+".json"] = "{broken, which gives a warning"
-			files[stem+".cr2"] = "a companion"
+			files[stem+".cr2"] = string(fixture.Raw(fixture.Image(i, 64, 48), shot))
 		}
 		page += fmt.Sprintf(`<p>%s <img src="%s.jpg" alt="%s"></p>`, s.in("a page's text"), stem, in("alt text"))
 		subject := []string{"harbour", "mountain", "desert", "forest"}[i%4]

@@ -223,6 +223,11 @@ visit("a dropped picture finds its like, and copies are listed", "", async (page
   assert.match(await page.locator(".words").first().textContent(), /fish|shoal/);
   await page.getByRole("link", { name: "Copies" }).click();
   await page.see(".group h2", "2 exact copies");
+  await page.see(".group .words strong", "Best");
+  const spares = await page.locator(".group .words").getByText("Spare", { exact: true }).count();
+  await page.getByRole("button", { name: "Select all but the best" }).click();
+  await page.see("#selection strong", `${spares} selected`);
+  assert.equal(await page.locator(".tile:has(strong) [aria-pressed=true]").count(), 0);
 });
 
 visit("a grid of 70,000 keeps few elements", "", async (page) => {

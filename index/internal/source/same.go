@@ -1,40 +1,48 @@
 package source
 
 import (
-	"bytes"
-	"io"
 	"io/fs"
 	"os"
+
+	"github.com/zeebo/xxh3"
 )
 
 // Untouched reports whether a file has the size and time that it was indexed with.
 func (want Indexed) Untouched(info fs.FileInfo) bool { return want.hasStamp(info) }
 
-// endBytes is how much of each end of a RAW file or clip tells it from any other shot.
-const endBytes = 64 << 10
+// A large file is known by this many pieces, spread evenly from its start to its end.
+const (
+	samples     = 64
+	sampleBytes = 16 << 10
+)
 
-// SameEnds reports whether two files have the same size, start and end.
-func SameEnds(first, second string) bool {
-	sizeA, endsA := readEnds(first)
-	sizeB, endsB := readEnds(second)
-	return endsA != nil && sizeA == sizeB && bytes.Equal(endsA, endsB)
+// SameSamples reports whether two files have the same size, and the same bytes
+// wherever they are sampled. It is for videos and RAW files, which are too large to
+// read whole in a query, and in which another shot or cut changes all that follows.
+func SameSamples(first, second string) bool {
+	a, readA := hashSamples(first)
+	b, readB := hashSamples(second)
+	return readA && readB && a == b
 }
 
-// readEnds returns no bytes for a file that cannot be read.
-func readEnds(location string) (size int64, ends []byte) {
+func hashSamples(location string) (hash uint64, ok bool) {
 	info, err := os.Stat(location)
 	if err != nil || !info.Mode().IsRegular() {
-		return 0, nil
+		return 0, false
 	}
 	file, err := os.Open(location)
 	if err != nil {
-		return 0, nil
+		return 0, false
 	}
 	defer file.Close()
-	length := min(info.Size(), endBytes)
-	ends, err = io.ReadAll(io.MultiReader(io.NewSectionReader(file, 0, length), io.NewSectionReader(file, info.Size()-length, length)))
-	if err != nil {
-		return 0, nil
+	hash = uint64(info.Size())
+	sample := make([]byte, min(info.Size(), sampleBytes))
+	lastStart := info.Size() - int64(len(sample))
+	for i := range int64(samples) {
+		if _, err := file.ReadAt(sample, lastStart*i/(samples-1)); err != nil {
+			return 0, false
+		}
+		hash = xxh3.HashSeed(sample, hash)
 	}
-	return info.Size(), ends
+	return hash, true
 }

@@ -21,6 +21,11 @@ const (
 	// resized photo may also have jagged edges.
 	maxError        = 28
 	maxResizedError = 50
+	// maxLosslessError allows for a palette, or a change of colour profile.
+	maxLosslessError = 4
+
+	// errorPerStep is the most that a step of quantisation leaves in the calmest quarter of the tiles.
+	errorPerStep = 0.45
 
 	// A tile may be off by this many times what is usual among tiles with as much contrast.
 	// A photo's errors vary more than a document's, in which one stroke can matter.
@@ -41,30 +46,54 @@ const (
 // sameDetail compares two originals at the size of the smaller. Resizing, blurring
 // and compressing leave errors wherever there is detail. Another digit, a blink or
 // a bird leaves one far above those of like places, and a shaken camera moves all.
-func sameDetail(a, b *image.Gray) bool {
-	mean, difference := overlay(a, b)
+func sameDetail(a, b Original) bool {
+	mean, difference := overlay(a.Luma, b.Luma)
 	blurAndDrift := fit(mean, difference)
 	tiles, isDocument := busyTiles(tilesOf(mean, difference, blurAndDrift))
-
-	isResized := a.Rect.Size() != b.Rect.Size()
-	drift := float32(maxDrift)
-	ceiling := float32(maxError)
-	outlier := float32(photoOutlier)
-	if isResized {
-		drift = maxResizedDrift
-	}
-	if isDocument {
-		outlier = documentOutlier
-	} else if isResized {
-		ceiling = maxResizedError
-	}
-	if blurAndDrift.drift() > drift {
+	limit := limitsFor(a, b, isDocument)
+	if blurAndDrift.drift() > limit.drift || !isDocument && hasOtherGrain(a, b, tiles) {
 		return false
 	}
 	usual := usualErrors(tiles)
 	return !slices.ContainsFunc(tiles, func(t tile) bool {
-		return t.worst > min(ceiling, outlier*(roundingError+usual[t.class()]))
+		return t.worst > min(limit.worst, limit.outlier*(roundingError+usual[t.class()]))
 	})
+}
+
+// hasOtherGrain reports photos of one size that differ nearly everywhere by more than
+// their compression explains. They are two exposures, each with its sensor's own noise.
+func hasOtherGrain(a, b Original, tiles []tile) bool {
+	if a.Luma.Rect.Size() != b.Luma.Rect.Size() || a.Step == 0 || b.Step == 0 {
+		return false
+	}
+	explained := errorPerStep * float32(math.Hypot(float64(a.Step), float64(b.Step)))
+	above := 0
+	for _, t := range tiles {
+		if t.worst > explained {
+			above++
+		}
+	}
+	return 4*above > 3*len(tiles)
+}
+
+type limits struct{ drift, worst, outlier float32 }
+
+// limitsFor allows only the errors that could have come between two originals.
+func limitsFor(a, b Original, isDocument bool) limits {
+	limit := limits{drift: maxDrift, worst: maxError, outlier: photoOutlier}
+	if isDocument {
+		limit.outlier = documentOutlier
+	}
+	switch isResized := a.Luma.Rect.Size() != b.Luma.Rect.Size(); {
+	case isResized && isDocument:
+		limit.drift = maxResizedDrift
+	case isResized:
+		limit.drift = maxResizedDrift
+		limit.worst = maxResizedError
+	case a.Step == losslessStep && b.Step == losslessStep:
+		limit.worst = maxLosslessError
+	}
+	return limit
 }
 
 // overlay returns the mean and the difference of two pictures, smoothed past the ringing of JPEG.

@@ -62,7 +62,7 @@ func (j *judge) same(x, y uint32) bool {
 	}
 	a, errA := j.original(pair[0])
 	b, errB := j.original(pair[1])
-	verdict = a.Luma != nil && b.Luma != nil && !conflict(a.Subsecond, b.Subsecond) && sameDetail(a.Luma, b.Luma)
+	verdict = a.Luma != nil && b.Luma != nil && !conflict(a.Subsecond, b.Subsecond) && sameDetail(a, b)
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.verdicts[pair] = verdict

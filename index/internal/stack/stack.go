@@ -33,6 +33,8 @@ type Collection interface {
 type Original struct {
 	// Luma is nil for a file that one picture cannot stand for, such as an animation.
 	Luma *image.Gray
+	// Step is from StepOf.
+	Step float32
 	// Subsecond is the fraction of a second that goes with Taken, or "".
 	Subsecond string
 }

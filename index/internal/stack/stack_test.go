@@ -63,15 +63,17 @@ func TestTheWorkInACrowdIsLinear(t *testing.T) {
 	}
 }
 
-func FuzzIsAnimated(f *testing.F) {
+func FuzzHeaders(f *testing.F) {
 	frame := image.NewPaletted(image.Rect(0, 0, 4, 4), color.Palette{color.Black, color.White})
 	var data bytes.Buffer
 	fixture.Must(f, gif.EncodeAll(&data, &gif.GIF{Image: []*image.Paletted{frame, frame}, Delay: []int{1, 1}}))
 	f.Add(data.Bytes())
+	f.Add(fixture.JPEG(1))
 	f.Add([]byte("RIFF\x00\x00\x00\x00WEBPVP8X\x0a\x00\x00\x00\x02"))
 	f.Fuzz(func(_ *testing.T, data []byte) {
-		for _, format := range []string{"gif", "png", "webp", "avif"} {
+		for _, format := range []string{"jpeg", "gif", "png", "webp", "avif"} {
 			IsAnimated(format, data)
+			StepOf(format, data)
 		}
 	})
 }
