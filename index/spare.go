@@ -122,7 +122,9 @@ func (f *pictureFile) stands() (fs.FileInfo, bool) {
 func (f *pictureFile) sharesCompanions(best *pictureFile) bool {
 	for _, name := range f.companions {
 		own := filepath.Join(filepath.Dir(f.holder), name)
-		isCopy := func(other string) bool { return source.SameSamples(own, filepath.Join(filepath.Dir(best.holder), other)) }
+		isCopy := func(other string) bool {
+			return source.SameSamples(own, filepath.Join(filepath.Dir(best.holder), other))
+		}
 		if best.Member != "" || !slices.ContainsFunc(best.companions, isCopy) {
 			return false
 		}
