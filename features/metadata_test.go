@@ -122,6 +122,7 @@ func TestEXIFAsCamerasWriteIt(t *testing.T) {
 		{comment("UNICODE\x00\xff\xfeqg\xacN"), "caption=東京"},
 		{comment("JIS\x00\x00\x00\x00\x00\x1b$BEl5~\x1b(B"), "caption=東京"},
 		{comment("\x00\x00\x00\x00\x00\x00\x00\x00Föhr"), "caption=Föhr"},
+		{comment(`{"source":"editor"}`), ""},
 		{comment("no name before it"), "caption=no name before it"},
 		{comment("ASCII\x00\x00\x00Screenshot"), "comment=Screenshot"},
 		{comment("ASCII\x00\x00\x00" + strings.Repeat(" ", 36)), ""},
@@ -233,6 +234,14 @@ func TestXMPAsPhotoManagersWriteIt(t *testing.T) {
 		if m, err := ReadXMP([]byte(xmpOf(properties))); err != nil || summary(m) != want {
 			t.Errorf("%s: got %q, %v; want %q", properties, summary(m), err, want)
 		}
+	}
+}
+
+func TestADrawingsOwnWordsAreNotItsAuthors(t *testing.T) {
+	const drawing = `<svg><rdf:RDF><Work xmlns="http://web.resource.org/cc/"><dc:creator><Agent><dc:title>Ann</dc:title></Agent></dc:creator>
+		<dc:title>Heron</dc:title><dc:type rdf:resource="StillImage"/></Work></rdf:RDF></svg>`
+	if m, _, _ := readMetadata([]byte(drawing), "svg"); summary(m) != "title=Heron; creator=Ann" {
+		t.Errorf("got %q", summary(m))
 	}
 }
 

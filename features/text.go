@@ -53,7 +53,7 @@ var filler = regexp.MustCompile(`^(?:` + strings.Join([]string{
 	`(?i:exif_jpeg\w*)|DCIM[\\/]\d{3}\w*(?:[\\/][\w.]*)?|default|binary comment|User [Cc]omments?`,
 	// Huawei's shooting modes, and notes that other phones make for themselves.
 	`dav|sdr|hdr|rhdr|mde|cof|ptr|nor|oznor|oznorWO|bty|fbt|rpt|edf|vivo|(?:oplus|oppo)_\d+|Hisilicon \w+`,
-	`(?s:filter: ?-?\d*; ?fileterIntensity.*|METADATA-START.*|ALCSII.*)`,
+	`(?s:filter: ?-?\d*; ?fileterIntensity.*|METADATA-START.*|ALCSII.*|\{\s*".*\})`,
 	`Created with (?:The )?GIMP(?: on a Mac)?|LEAD Technologies Inc\. V[\d.]+|Lavc[\d.]+`,
 	`[[:punct:][:space:]]*`,
 }, "|") + `)$`)

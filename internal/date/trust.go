@@ -47,12 +47,10 @@ func Best(claims ...Claim) (best Claim) {
 // as a sidecar's may be of a file's. Unlike Best, it lets a date overrule the camera's if
 // nothing else explains it: a time in UTC that no zone fits, or a creation before the capture.
 func Correct(outer, inner Claim) Claim {
-	if outer.Date != "" && inner.Origin == Capture && !inner.couldBeAt(outer) {
-		said, _, _ := Span(outer.Date)
-		taken, _, _ := Span(inner.Date)
-		if outer.Origin == CaptureUTC || outer.Origin == Creation && said.Before(taken) {
-			return outer
-		}
+	noZoneFits := outer.Origin == CaptureUTC && !inner.couldBeAt(outer)
+	madeEarlier := outer.Origin == Creation && outer.isWellBefore(inner)
+	if inner.Origin == Capture && (noZoneFits || madeEarlier) {
+		return outer
 	}
 	return Best(outer, inner)
 }
@@ -64,9 +62,9 @@ func IsUTC(written string) bool { return inUTC.MatchString(written) }
 
 func (c Claim) beats(other Claim) bool {
 	switch {
-	case c.isLocalTimeOf(other):
+	case c.isLocalTimeOf(other) || c.predatesFile(other):
 		return true
-	case other.isLocalTimeOf(c):
+	case other.isLocalTimeOf(c) || other.predatesFile(c):
 		return false
 	case c.Origin == Capture && other.Origin == Capture: // IPTC often has the day alone
 		return len(other.Date) == len(time.DateOnly) && strings.HasPrefix(c.Date, other.Date+"T")
@@ -80,9 +78,17 @@ func (c Claim) isLocalTimeOf(other Claim) bool {
 	return local && other.Origin == CaptureUTC && len(c.Date) == len(Clock) && c.couldBeAt(other)
 }
 
-// couldBeAt reports whether some zone puts a time in UTC within c.
-func (c Claim) couldBeAt(utc Claim) bool {
-	start, end, _ := Span(c.Date)
-	first, last, _ := Span(utc.Date)
-	return last.After(start.Add(-maxOffset)) && first.Before(end.Add(maxOffset))
+// predatesFile reports that a name or a fix dates the picture well before a program made its file.
+func (c Claim) predatesFile(other Claim) bool {
+	ofPicture := c.Origin == Name || c.Origin == NameUTC || c.Origin == GPS
+	return ofPicture && other.Origin == Creation && c.isWellBefore(other)
 }
+
+func (c Claim) isWellBefore(other Claim) bool {
+	_, end, _ := Span(c.Date)
+	start, _, _ := Span(other.Date)
+	return !start.Before(end.Add(maxOffset))
+}
+
+// couldBeAt reports whether some zone puts a time in UTC within c.
+func (c Claim) couldBeAt(utc Claim) bool { return !c.isWellBefore(utc) && !utc.isWellBefore(c) }

@@ -77,7 +77,7 @@ const (
 	// ImageMagick, Exiv2 and GIMP write blocks under this prefix, in hexadecimal.
 	rawProfile = "raw profile type "
 	// maxLanguages bounds the chunks that are unpacked for one keyword.
-	maxLanguages = 16
+	maxLanguages = 8
 )
 
 // pngKeywords are those of the text chunks that are read, in lower case.
@@ -123,10 +123,13 @@ func (b *Blocks) readPNG(data []byte) {
 	}
 }
 
-// addText keeps the last text of each keyword and language.
+// addText keeps the last text of each keyword, and of a title or description, that in each language.
 func (b *Blocks) addText(keyword string, text Text) {
 	if !slices.Contains(pngKeywords, keyword) {
 		return
+	}
+	if keyword != "title" && keyword != "description" {
+		text.language = ""
 	}
 	texts := b.Texts[keyword]
 	if at := slices.IndexFunc(texts, func(t Text) bool { return t.language == text.language }); at >= 0 {
