@@ -46,9 +46,8 @@ func (s *site) target(link string) string {
 }
 
 var (
-	language       = regexp.MustCompile(`^[a-z]{1,3}(-[a-z-]+)?$`)
-	disambiguation = regexp.MustCompile(`(?i)^\{\{\s*(dab|disamb|disambig|geodis|hndis|numberdis|([\w ]+ )?disambiguation|set index( article)?|sia|surname|given name|begriffsklärung|homonymie|desambiguación|disambigua)\s*[|}]`)
-	tag            = regexp.MustCompile(`^</?([a-zA-Z]+)[^<>]*>`)
+	language = regexp.MustCompile(`^[a-z]{1,3}(-[a-z-]+)?$`)
+	tag      = regexp.MustCompile(`^</?([a-zA-Z]+)[^<>]*>`)
 	// The content of these tags is not prose.
 	hidden = map[string]bool{"ref": true, "math": true, "gallery": true, "timeline": true, "syntaxhighlight": true,
 		"source": true, "score": true, "imagemap": true, "nowiki": true, "pre": true, "chem": true}
@@ -81,7 +80,7 @@ func (s *site) prose(text string) (_ string, isDisambiguation bool) {
 		switch starts := func(mark string) bool { return strings.HasPrefix(text, mark) }; {
 		case starts("{{"):
 			at = skip("{{", "}}")
-			isDisambiguation = isDisambiguation || at < 200 && disambiguation.MatchString(text[:at])
+			isDisambiguation = isDisambiguation || marksIndex(text[:at])
 		case starts("{|"):
 			at = skip("{|", "\n|}")
 		case starts("<!--"):
@@ -89,6 +88,7 @@ func (s *site) prose(text string) (_ string, isDisambiguation bool) {
 		case starts("[["):
 			at = skip("[[", "]]")
 			if at >= 4 {
+				isDisambiguation = isDisambiguation || indexCategory.MatchString(text[:at])
 				at += s.link(&out, text[2:at-2], text[at:])
 			}
 		case starts("[http"), starts("[//"):
@@ -144,13 +144,27 @@ func (s *site) link(out *strings.Builder, inside, after string) (trail int) {
 	if target == "" || strings.ContainsAny(words, "[{<") {
 		return 0
 	}
-	for trail < len(after) && after[trail] >= 'a' && after[trail] <= 'z' {
-		trail++
-	}
+	trail = len(after) - len(strings.TrimLeftFunc(after, continuesWord))
 	out.WriteString(Open + target + Bar)
 	writePlain(out, words+after[:trail])
 	out.WriteString(Close)
 	return trail
+}
+
+// unjoined has the scripts in which the letters after a link need not be its word's
+// ending: those written without spaces, and Korean, whose particles stay outside.
+var unjoined = []*unicode.RangeTable{
+	unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul,
+	unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar, unicode.Tibetan,
+}
+
+// continuesWord reports a letter that may be in a link's trail. Each wiki lists the
+// small letters of its own alphabet for that, but a dump does not say which.
+func continuesWord(r rune) bool {
+	if unicode.IsLower(r) {
+		return true
+	}
+	return unicode.In(r, unicode.Lo, unicode.M) && !unicode.In(r, unjoined...)
 }
 
 // Parts yields a Page's text in order: words, and their target if they are a link.
