@@ -100,7 +100,7 @@ func (c *coordinator) Extract(
 	})
 	for i := 0; i < len(shards) && err == nil; i++ {
 		var made bool
-		made, err = c.has(ctx, shards[i].Segment)
+		made, err = c.hasSegment(ctx, shards[i].Segment, planKey(name, i))
 		if made {
 			err = c.collect(ctx, shards[i], adopt)
 		} else if why := cmp.Or(result.Failed[i], "see the workers' logs"); err == nil {

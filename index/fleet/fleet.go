@@ -34,7 +34,7 @@ type Cluster struct {
 // S3 says how to reach object storage. Credentials are not here: they come from
 // the usual AWS variables, the shared credentials file or the machine's role.
 type S3 struct {
-	// Endpoint is a URL. Empty means Amazon's.
+	// Endpoint is a URL. Empty means Amazon's. Region is the one to ask first: a bucket in another is found.
 	Endpoint, Region string
 	// NoRole keeps the machine's metadata service from being asked.
 	NoRole bool

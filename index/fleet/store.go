@@ -7,57 +7,68 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"net/url"
 	"os"
 	"path"
 	"path/filepath"
 	"strings"
 
 	"github.com/minio/minio-go/v7"
-	"github.com/minio/minio-go/v7/pkg/credentials"
 
 	"github.com/espalier/espalier/index/internal/source"
 )
 
 // objects is the store, by key, and the sources in object storage, by URL.
 type objects struct {
-	root string
-	s3   *minio.Client
+	root    string
+	buckets *buckets
 }
 
 func newObjects(root string, settings S3) (*objects, error) {
 	if strings.Contains(root, "://") && (!source.IsRemote(root) || strings.Contains(root, "@")) {
 		return nil, errors.New("the store must be a folder or s3://bucket/prefix, with no credentials in it")
 	}
-	endpoint, err := url.Parse(cmp.Or(settings.Endpoint, "https://s3.amazonaws.com"))
-	if err != nil || endpoint.Host == "" {
-		return nil, errors.New("the S3 endpoint must be a URL, such as https://storage.example:9000")
-	}
-	providers := []credentials.Provider{&credentials.EnvAWS{}, &credentials.FileAWSCredentials{}}
-	if !settings.NoRole && settings.Endpoint == "" { // a role is only Amazon's
-		providers = append(providers, &credentials.IAM{})
-	}
-	s3, err := minio.New(endpoint.Host, &minio.Options{
-		Creds: credentials.NewChainCredentials(providers), Secure: endpoint.Scheme == "https", Region: settings.Region,
-	})
-	return &objects{strings.TrimSuffix(root, "/"), s3}, err
+	buckets, err := newBuckets(settings)
+	return &objects{root: strings.TrimSuffix(root, "/"), buckets: buckets}, err
 }
 
-func split(location string) (bucket, key string) {
-	bucket, key, _ = strings.Cut(strings.TrimPrefix(location, "s3://"), "/")
-	return bucket, key
+// An object is a key, or a prefix of keys, with the client that reaches it.
+type object struct {
+	s3          *minio.Client
+	bucket, key string
+}
+
+func (o *objects) find(ctx context.Context, location string) (object, error) {
+	bucket, key, _ := strings.Cut(strings.TrimPrefix(location, "s3://"), "/")
+	client, err := o.buckets.client(ctx, bucket)
+	return object{s3: client, bucket: bucket, key: key}, err
+}
+
+func (o object) stat(ctx context.Context) (minio.ObjectInfo, error) {
+	return o.s3.StatObject(ctx, o.bucket, o.key, minio.StatObjectOptions{})
 }
 
 // List is source.Store's.
 func (o *objects) List(ctx context.Context, location string, visit func(within string, size int64, version string)) error {
-	bucket, prefix := split(location)
-	for object := range o.s3.ListObjectsIter(ctx, bucket, minio.ListObjectsOptions{Prefix: prefix, Recursive: true}) {
-		if object.Err != nil {
-			return object.Err
+	top, err := o.find(ctx, location)
+	if err != nil {
+		return err
+	}
+	for info := range top.s3.ListObjectsIter(ctx, top.bucket, minio.ListObjectsOptions{Prefix: top.key, Recursive: true}) {
+		if isDenied(info.Err) {
+			only, err := top.stat(ctx) // one object can be read without the right to list
+			if err != nil {
+				return fmt.Errorf("%w: check the credentials, and that they allow s3:ListBucket on %s", info.Err, top.bucket)
+			}
+			visit("", only.Size, only.ETag)
+			return nil
 		}
-		within := strings.TrimPrefix(object.Key, prefix)
-		if (prefix == "" || within == "" || within[0] == '/') && !strings.HasSuffix(object.Key, "/") {
-			visit(strings.TrimPrefix(within, "/"), object.Size, object.ETag)
+		if info.Err != nil {
+			return info.Err
+		}
+		within := strings.TrimPrefix(info.Key, top.key)
+		isBelow := top.key == "" || within == "" || within[0] == '/'
+		if isBelow && !strings.HasSuffix(info.Key, "/") {
+			visit(strings.TrimPrefix(within, "/"), info.Size, info.ETag)
 		}
 	}
 	return ctx.Err()
@@ -86,28 +97,58 @@ func (o *objects) open(ctx context.Context, location string) (io.ReadCloser, err
 	if !source.IsRemote(location) {
 		return os.Open(location)
 	}
-	bucket, key := split(location)
-	return o.s3.GetObject(ctx, bucket, key, minio.GetObjectOptions{})
+	wanted, err := o.find(ctx, location)
+	if err != nil {
+		return nil, err
+	}
+	return wanted.s3.GetObject(ctx, wanted.bucket, wanted.key, minio.GetObjectOptions{})
 }
 
 func (o *objects) at(key string) string { return o.root + "/" + key }
 
-func (o *objects) has(ctx context.Context, key string) (_ bool, err error) {
-	if bucket, name := split(o.at(key)); source.IsRemote(o.root) {
-		_, err = o.s3.StatObject(ctx, bucket, name, minio.StatObjectOptions{})
-	} else {
-		_, err = os.Stat(o.at(key))
+// has reports a key that can be read. To one who may not list a bucket, S3 says
+// "denied" of a key that is not there, so as not to give away which are.
+func (o *objects) has(ctx context.Context, key string) (bool, error) {
+	if !source.IsRemote(o.root) {
+		_, err := os.Stat(o.at(key))
+		if errors.Is(err, fs.ErrNotExist) {
+			return false, nil
+		}
+		return err == nil, err
 	}
-	if errors.Is(err, fs.ErrNotExist) || minio.ToErrorResponse(err).Code == minio.NoSuchKey {
+	wanted, err := o.find(ctx, o.at(key))
+	if err != nil {
+		return false, err
+	}
+	_, err = wanted.stat(ctx)
+	if isDenied(err) || minio.ToErrorResponse(err).Code == minio.NoSuchKey {
 		return false, nil
 	}
 	return err == nil, err
 }
 
+// hasSegment tells a segment that was not made from one that may not be read, by
+// whether its plan, which is known to be there, may be.
+func (o *objects) hasSegment(ctx context.Context, segment, plan string) (bool, error) {
+	made, err := o.has(ctx, segment)
+	if made || err != nil {
+		return made, err
+	}
+	readable, err := o.has(ctx, plan)
+	if err == nil && !readable && source.IsRemote(o.root) {
+		err = fmt.Errorf("cannot read %s: check the credentials, and that they allow s3:GetObject on the store", o.at(plan))
+	}
+	return false, err
+}
+
 // put stores an object whole or not at all, even if two workers write it at once.
 func (o *objects) put(ctx context.Context, key string, in io.Reader, size int64) error {
-	if bucket, name := split(o.at(key)); source.IsRemote(o.root) {
-		_, err := o.s3.PutObject(ctx, bucket, name, in, size, minio.PutObjectOptions{})
+	if source.IsRemote(o.root) {
+		to, err := o.find(ctx, o.at(key))
+		if err != nil {
+			return err
+		}
+		_, err = to.s3.PutObject(ctx, to.bucket, to.key, in, size, minio.PutObjectOptions{})
 		return err
 	}
 	dir := filepath.Dir(o.at(key))
@@ -128,9 +169,11 @@ func (o *objects) put(ctx context.Context, key string, in io.Reader, size int64)
 
 // remove may fail, which only leaves an object behind.
 func (o *objects) remove(ctx context.Context, key string) {
-	if bucket, name := split(o.at(key)); source.IsRemote(o.root) {
-		_ = o.s3.RemoveObject(ctx, bucket, name, minio.RemoveObjectOptions{})
-	} else {
+	if !source.IsRemote(o.root) {
 		_ = os.Remove(o.at(key))
+		return
+	}
+	if old, err := o.find(ctx, o.at(key)); err == nil {
+		_ = old.s3.RemoveObject(ctx, old.bucket, old.key, minio.RemoveObjectOptions{})
 	}
 }

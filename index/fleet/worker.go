@@ -65,7 +65,7 @@ func Work(ctx context.Context, opts WorkerOptions) error {
 	s := &shardWorker{WorkerOptions: opts, objects: conn.objects, refuse: refuse, closeTools: func() {}}
 	w := worker.New(conn.Client, opts.queue(), worker.Options{
 		MaxConcurrentActivityExecutionSize: 1, MaxConcurrentActivityTaskPollers: 1, DisableEagerActivities: true,
-		WorkerStopTimeout: 2 * time.Second, OnFatalError: refuse,
+		WorkerStopTimeout: 2 * time.Second, OnFatalError: refuse, MaxHeartbeatThrottleInterval: heartbeatInterval,
 	})
 	w.RegisterWorkflowWithOptions(extractShards, workflow.RegisterOptions{Name: workflowName})
 	w.RegisterActivityWithOptions(s.run, activity.RegisterOptions{Name: activityName})
@@ -95,7 +95,7 @@ func (s *shardWorker) run(ctx context.Context, key string) (err error) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	go func() {
-		for ticks := time.Tick(heartbeatTimeout / 5); ctx.Err() == nil; <-ticks {
+		for ticks := time.Tick(heartbeatInterval / 5); ctx.Err() == nil; <-ticks {
 			activity.RecordHeartbeat(ctx)
 		}
 	}()

@@ -21,7 +21,12 @@ const (
 	stragglers = 2 * time.Minute
 
 	workflowName, activityName, progressQuery = "EspalierExtract", "EspalierShard", "progress"
-	heartbeatTimeout                          = 10 * time.Second
+
+	// A worker that is silent for heartbeatTimeout loses its shard. Left to itself, the SDK
+	// would send a heartbeat only when four fifths of that had passed. It also gives each
+	// one heartbeatInterval to arrive, and abandons the shard if it does not.
+	heartbeatTimeout  = 30 * time.Second
+	heartbeatInterval = heartbeatTimeout / 3
 )
 
 // A tally is the state of a build, which each run hands to the next.
