@@ -135,6 +135,18 @@ func TestLabelsAreTrueOfMostOfTheirGroups(t *testing.T) {
 			),
 			[]string{"frog, toad", "boat", "by Walker Evans, blue", "cake"},
 		},
+		"no credits or addresses from captions": {
+			inTurn("caption", "a frog, drawn by Nicu Buculei|a toad, drawn by Nicu Buculei", "jean.victor.balin@example.com",
+				"Clipart by Steve Hall", "resting by Lake Geneva|walks by Lake Geneva"),
+			[]string{"frog, toad", "green", "by Steve Hall, blue", "Lake Geneva"},
+		},
+		"the name of a series is not its subject": {
+			together(
+				inTurn("title", "Lemon theme", "From the Tiger Collection", "lemon", "tiger"),
+				inTurn("tags", "icon", "tram", "", ""),
+			),
+			[]string{"icon", "tram", "lemon", "tiger"},
+		},
 		"no shelf marks, and no fragments of paths": {
 			together(
 				numbered("title", "MS 12/%d", "Box 7 folder %d", "PH-B%d tram", "Neg. %d"),

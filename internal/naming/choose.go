@@ -14,12 +14,14 @@ const (
 	MaxLength = 30
 	// shortlist is how many candidates are tried in every combination.
 	shortlist = 16
+	// minShare is the part of a group that a term must describe to name it.
+	minShare = 0.15
 	// termCost is the score that one more term must add.
 	termCost = 0.05
 	// A term must cover minGain of the group that no other does, or be true of
 	// minDetail of it.
 	minGain   = 0.1
-	minDetail = 0.3
+	minDetail = 0.25
 	// A term that has all the rows of the others must add minWidening.
 	minWidening = 0.2
 	// sameRows is the overlap at which two terms say one thing twice.
@@ -35,7 +37,8 @@ type Choice struct {
 
 // Choose returns the best set of candidates, which must be the group's own.
 func (g *Group) Choose(candidates []Candidate) Choice {
-	s := search{group: g, pool: slices.Clone(candidates[:min(len(candidates), shortlist)])}
+	pool := slices.DeleteFunc(slices.Clone(candidates), func(c Candidate) bool { return c.Share < minShare })
+	s := search{group: g, pool: pool[:min(len(pool), shortlist)]}
 	slices.SortStableFunc(s.pool, func(a, b Candidate) int { return cmp.Compare(b.value(), a.value()) })
 	s.extend(make([]Candidate, 0, MaxTerms), 0, rowSet{}, 0)
 	return Choice{Terms: byImportance(s.best), Covered: g.Covered(s.best)}

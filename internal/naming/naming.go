@@ -50,8 +50,11 @@ type Group struct {
 // NewGroup starts the tally of a sample, of at most MaxSample rows.
 func NewGroup(sample int) *Group { return &Group{sample: sample, terms: map[string]*Candidate{}} }
 
-// Add notes a row's term. Only a row's first use of each term counts.
+// Add notes a row's term. Only a row's first use of each term counts, and none without weight.
 func (g *Group) Add(row int, term Term) {
+	if !(term.Weight > 0) {
+		return
+	}
 	c := g.terms[term.Key]
 	if c == nil {
 		c = &Candidate{Key: term.Key, Text: term.Text}
@@ -95,21 +98,20 @@ func (g *Group) Described() float64 { return g.shareOf(g.described) }
 
 func (g *Group) shareOf(rows rowSet) float64 { return float64(rows.count()) / float64(g.sample) }
 
-// minShare is the part of a group that a term must describe to be in its label.
-const minShare = 0.15
-
 // Candidates returns the terms that may name the group, the best first. Siblings
 // includes the group itself.
 func (g *Group) Candidates(siblings []*Group) []Candidate {
 	var found []Candidate
 	for _, c := range g.terms {
 		oneOff := c.rows.count() == 1 && g.sample > 3
-		if c.Share < minShare || oneOff {
+		if c.Share < minGain || oneOff {
 			continue
 		}
 		everywhere := 0.0
 		for _, sibling := range siblings {
-			everywhere += sibling.Share(c.Key)
+			if theirs := sibling.terms[c.Key]; theirs != nil {
+				everywhere += theirs.Share * min(1, theirs.Weight/c.Weight) // a passing mention there counts for less
+			}
 		}
 		candidate := *c
 		candidate.Apart = c.Share / everywhere

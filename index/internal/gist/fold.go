@@ -8,10 +8,17 @@ func Fold(text string) string {
 	stored, _ := split(nil, nil, text)
 	var folded strings.Builder
 	for _, w := range words(string(stored)) {
-		folded.WriteString(american(root(w.text)))
+		if alwaysPlural[w.text] {
+			folded.WriteString(w.text)
+		} else {
+			folded.WriteString(american(root(w.text)))
+		}
 	}
 	return folded.String()
 }
+
+// alwaysPlural are other words without their s, like "Jean" and "wood".
+var alwaysPlural = setOf("jeans woods sweets customs overalls")
 
 // variants maps the roots of irregular plurals and spellings to one of them.
 var variants = func() map[string]string {

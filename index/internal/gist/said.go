@@ -37,9 +37,14 @@ type Phrase struct {
 	InName, Last bool
 	// Numbered is set if a number follows, as in "Box 12".
 	Numbered bool
+	// Next is the next word that says something, in lower case, if no punctuation comes first.
+	Next string
 	// Outer is set for a folder with more of the path after it.
 	Outer bool
 }
+
+// lookAhead is how many words are searched for Next.
+const lookAhead = 2
 
 // maxPhrases bounds what is read of a long caption or page.
 const maxPhrases = 96
@@ -122,7 +127,7 @@ func (r *phraseReader) readText(like Phrase, from, to int) {
 }
 
 // particles may stand in lower case inside a name.
-var particles = setOf("of de del della da di du la le van von der den bin al upon")
+var particles = setOf("de del della da di du la le van von der den bin al upon")
 
 // nameLength counts the words of the run of capitalised ones that ws starts with.
 // A longer run than a tag may have is a headline.
@@ -136,7 +141,7 @@ func nameLength(ws []word) (length int) {
 		}
 		if capital && w.mark&markEmpty == 0 {
 			length = i + 1
-		} else if inside := i > 0 && particles[w.text] && w.text != "of"; !inside && !initial {
+		} else if inside := i > 0 && particles[w.text]; !inside && !initial {
 			break
 		}
 		if length > maxTagWords {
@@ -187,6 +192,15 @@ func (r *phraseReader) add(phrase Phrase, from, to int) bool {
 		phrase.Text = spell(ws, true)
 	}
 	phrase.Numbered = to < len(r.words) && isSerial(r.words[to].text)
+	for _, w := range r.words[to:min(to+lookAhead, len(r.words))] {
+		if w.mark&markBreak != 0 {
+			break
+		}
+		if w.mark&markEmpty == 0 {
+			phrase.Next = w.text
+			break
+		}
+	}
 	r.found = append(r.found, phrase)
 	return true
 }

@@ -1,10 +1,8 @@
 package label
 
 import (
-	"slices"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/espalier/espalier/internal/naming"
 )
@@ -39,10 +37,8 @@ func circumstances(p Picture) (terms []naming.Term) {
 	add := func(kind, text string, weight float32) {
 		terms = append(terms, naming.Term{Key: kind + strings.ToLower(text), Text: text, Weight: weight})
 	}
-	for _, field := range p.Meta.Fields {
-		if name := creatorName(field.Value); creatorFields[fieldKind(field.Name)] && name != "" {
-			add(creatorKind, "by "+name, creatorWeight)
-		}
+	for _, name := range creators(p) {
+		add(creatorKind, "by "+name, creatorWeight)
 	}
 	taken := strings.TrimPrefix(p.Meta.Taken, "c. ")
 	if _, err := time.Parse("2006", taken[:min(len(taken), 4)]); err == nil {
@@ -78,26 +74,6 @@ func colourName(colour string) string {
 		return "olive green"
 	}
 	return colour
-}
-
-// creatorName turns a catalogue's "Evans, Walker, 1903-1975" into "Walker Evans",
-// since commas part the terms of a label. It returns nothing for what is no name.
-func creatorName(value string) string {
-	value, _, _ = strings.Cut(value, "(")
-	value, _, _ = strings.Cut(value, "<")
-	parts := slices.DeleteFunc(strings.Split(value, ","), func(part string) bool { return strings.ContainsAny(part, "0123456789") })
-	if len(parts) > 1 {
-		parts = []string{parts[1], parts[0]}
-	}
-	words := strings.Fields(strings.Join(parts, " "))
-	name := strings.Join(words, " ")
-	nobody := slices.ContainsFunc(words, func(w string) bool {
-		return filingWords[strings.ToLower(w)] || strings.EqualFold(w, "anonymous")
-	})
-	if nobody || strings.ContainsAny(name, "@/") || utf8.RuneCountInString(name) > naming.MaxLength {
-		return ""
-	}
-	return name
 }
 
 // isLook reports a circumstance that is only about how a picture looks.

@@ -12,22 +12,26 @@ import (
 const (
 	// most is what a circumstance must be true of.
 	most = 0.6
-	// enoughWords is what words must cover to come before circumstances, and
-	// fewWords what they must cover to be used at all.
+	// fewWords is what words must cover to be used. Where most pictures have none,
+	// they must cover enoughWords to come before circumstances.
 	enoughWords = 0.34
 	fewWords    = 0.25
 	// A group is mixed if its label covers less than half of it, or less than
 	// unmixed of its pictures that have words.
 	half    = 0.5
 	unmixed = 0.75
+	// lesser is what a subject must add to be listed for a mixed group.
+	lesser = 0.1
 	// throughout is what a parent's subject must be true of to be its child's too.
 	throughout = 0.85
 	// A detail is true of this much of a group, and of clearlyMore of it than of its twins.
-	detail      = 0.3
+	detail      = 0.25
 	clearlyMore = 0.15
 )
 
 const (
+	// surelyShown is the weight of a term that can be trusted to say what is shown.
+	surelyShown = 0.6
 	// ownWord is how far apart a word must set a group to be that group's own.
 	ownWord = 0.75
 	// circumstanceScale puts what is shown first among details.
@@ -125,15 +129,19 @@ func spellAlike(children []*child) {
 // name uses what is shown where words cover enough, and else what else is true.
 func (c *child) name(siblings int) {
 	words := c.subjects.Choose(c.words)
-	if words.Covered < enoughWords {
-		c.terms = c.commonCircumstances(siblings)
+	medley := c.subjects.Described() >= half
+	if words.Covered < fewWords || words.Covered < enoughWords && !medley {
+		c.terms = c.commonCircumstances(siblings, medley)
 	}
 	switch {
 	case c.terms != nil:
 	case words.Covered >= fewWords:
 		c.terms = c.explained(words.Terms)
-		c.mixed = c.isMixed(words.Covered)
-	case c.subjects.Described() >= half:
+		if c.isMixed(words.Covered) {
+			c.listMore()
+			c.mixed = c.isMixed(c.subjects.Covered(c.terms))
+		}
+	case medley:
 		c.terms = []naming.Candidate{{Text: mixedPictures}}
 	default:
 		c.terms = []naming.Candidate{{Text: c.colours()}}
@@ -194,14 +202,25 @@ func (c *child) keepSubject(above []string) {
 	c.mixed = false
 }
 
+// listMore fills the label of a mixed group with its lesser subjects. A name is left
+// out, as it would seem to be what the group is about.
+func (c *child) listMore() {
+	for _, w := range c.words {
+		longer := append(slices.Clip(c.terms), w)
+		adds := c.subjects.Covered(longer) - c.subjects.Covered(c.terms)
+		if adds >= lesser && w.Weight >= surelyShown && w.Text == strings.ToLower(w.Text) && fits(c.terms, w) {
+			c.terms = longer
+		}
+	}
+}
+
 func (c *child) isMixed(covered float64) bool {
 	return covered < half || covered < unmixed*c.subjects.Described()
 }
 
 // commonCircumstances returns one or two circumstances that are each true of most of the group.
-func (c *child) commonCircumstances(siblings int) (terms []naming.Candidate) {
-	// Pictures whose words disagree are a medley, whatever they look like.
-	medley := c.subjects.Described() >= half
+// Pictures whose words disagree are a medley, whatever they look like.
+func (c *child) commonCircumstances(siblings int, medley bool) (terms []naming.Candidate) {
 	for _, other := range c.others {
 		standsOut := other.Apart*float64(siblings) > 1+clearlyMore
 		switch {

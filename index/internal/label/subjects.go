@@ -128,6 +128,8 @@ func (r *reader) weigh(phrase gist.Phrase, w *word, names names) (weight float32
 	var whole *word
 	if isPart {
 		whole = r.word(phrase.Whole)
+		// What is left of "frog by Jean Balin" is whole.
+		isPart = !r.credits(gist.Phrase{Text: phrase.Whole}, whole, names)
 	}
 	switch {
 	case utf8.RuneCountInString(phrase.Text) > maxTermLength:
@@ -140,6 +142,9 @@ func (r *reader) weigh(phrase gist.Phrase, w *word, names names) (weight float32
 		return 0, false
 	}
 	weight = weights.other
+	if w.series || seriesWords[phrase.Next] && phrase.Source != gist.Prose {
+		return weight * weakScale, false
+	}
 	// A phrase names a kind of its last word, unless it is somebody's name.
 	personal := phrase.InName && phrase.Source != gist.Title && phrase.Source != gist.Folder
 	isThing = w.thing != nil && (!isPart || phrase.Last && !personal)
@@ -161,6 +166,8 @@ func (r *reader) weigh(phrase gist.Phrase, w *word, names names) (weight float32
 	return weight, isThing
 }
 
+func saysSomething(lower string) bool { return !filingWords[lower] && !mediumWords[lower] }
+
 func isProperName(text string) bool {
 	first, _ := utf8.DecodeRuneInString(text)
 	return unicode.IsUpper(first) && strings.Contains(text, " ")
@@ -171,11 +178,11 @@ func isFiling(phrase gist.Phrase, w *word) bool {
 	lower := strings.ToLower(phrase.Text)
 	inPath := phrase.Source == gist.Folder || phrase.Source == gist.FileName
 	switch {
-	case filingWords[lower]:
+	case !slices.ContainsFunc(strings.Fields(lower), saysSomething):
 		return true
 	case phrase.Source == gist.MachineTag || phrase.Source == gist.Tag && phrase.Whole == "":
 		return false
-	case w.code, w.short && (inPath || phrase.Numbered):
+	case w.code, w.date, w.short && (inPath || phrase.Numbered):
 		return true
 	case lower == "train": // half of a data set, if there are folders in it
 		return phrase.Outer && phrase.Whole == ""
@@ -183,50 +190,4 @@ func isFiling(phrase gist.Phrase, w *word) bool {
 	return (inPath || phrase.Numbered) && !slices.ContainsFunc(strings.Fields(lower), func(part string) bool {
 		return !pathWords[part] && !isCode(part)
 	})
-}
-
-// names holds the keys of those whom a picture's fields name.
-type names struct {
-	shown map[string]bool
-	// credited has each word of each creator and owner.
-	credited map[string]bool
-}
-
-func (r *reader) namesOf(p Picture) (n names) {
-	add := func(set *map[string]bool, text string) {
-		if *set == nil {
-			*set = map[string]bool{}
-		}
-		(*set)[r.word(text).key] = true
-	}
-	for _, field := range p.Meta.Fields {
-		switch kind := fieldKind(field.Name); {
-		case kind == "people":
-			add(&n.shown, field.Value)
-		case creatorFields[kind] || creditFields[kind]:
-			add(&n.credited, field.Value)
-			for part := range strings.FieldsFuncSeq(field.Value, isNotLetter) {
-				add(&n.credited, part)
-			}
-		}
-	}
-	return n
-}
-
-func isNotLetter(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsMark(r) }
-
-// credits reports a phrase that is mostly the name of the picture's creator or owner,
-// as titles and file names often are. A bird by Ann Bird is still a bird.
-func (r *reader) credits(phrase gist.Phrase, w *word, n names) bool {
-	if n.credited == nil || w.thing != nil && phrase.Whole == "" {
-		return false
-	}
-	credited, all := 0, 0
-	for part := range strings.FieldsFuncSeq(phrase.Text, isNotLetter) {
-		all++
-		if n.credited[r.word(part).key] {
-			credited++
-		}
-	}
-	return n.credited[w.key] || credited*2 > all
 }

@@ -10,9 +10,8 @@ import (
 const (
 	// A suggestion is surely about its pictures, is in the text of a fair part of its
 	// group, and leaves out a good part of the collection.
-	minSuggestedWeight = 0.6
-	minSuggestedShare  = 0.15
-	maxSuggestedShare  = 0.7
+	minSuggestedShare = 0.15
+	maxSuggestedShare = 0.7
 )
 
 // suggest returns a search for each top group that has one, those that find most
@@ -28,7 +27,7 @@ func suggest(children []*child) []string {
 		for _, w := range c.words {
 			worth := w.Stated * float64(c.size) * w.Weight * w.Apart
 			taken := slices.ContainsFunc(found, func(s suggestion) bool { return s.text == w.Text })
-			if worthTrying(w, children) && !taken && worth > best.worth {
+			if c.isNamedBy(w) && worthTrying(w, children) && !taken && worth > best.worth {
 				best = suggestion{w.Text, worth}
 			}
 		}
@@ -44,11 +43,19 @@ func suggest(children []*child) []string {
 	return texts
 }
 
+// isNamedBy reports whether a word is in the group's label, or narrower than one that is.
+func (c *child) isNamedBy(w naming.Candidate) bool {
+	known := things()[w.Key]
+	return slices.ContainsFunc(c.terms, func(term naming.Candidate) bool {
+		return term.Key == w.Key || known != nil && known.leadsTo([]*thing{things()[term.Key]})
+	})
+}
+
 func worthTrying(w naming.Candidate, children []*child) bool {
 	having, all := 0.0, 0.0
 	for _, c := range children {
 		having += c.subjects.Share(w.Key) * float64(c.size)
 		all += float64(c.size)
 	}
-	return !backdrops[w.Key] && w.Weight >= minSuggestedWeight && w.Stated >= minSuggestedShare && having <= maxSuggestedShare*all
+	return !backdrops[w.Key] && w.Weight >= surelyShown && w.Stated >= minSuggestedShare && having <= maxSuggestedShare*all
 }

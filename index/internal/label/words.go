@@ -1,6 +1,7 @@
 package label
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -16,6 +17,10 @@ type word struct {
 	mayBeName bool
 	// code is set for what nobody would say aloud, like "DSCF" or "b12".
 	code bool
+	// date is set for the name of a day or a month.
+	date bool
+	// series is set for the name of a set of pictures, like "Farm Security Collection".
+	series bool
 	// short is set for what may be an abbreviation, and vague for what fits any subject.
 	short, vague bool
 }
@@ -24,9 +29,11 @@ func newWord(text string) *word {
 	lower := strings.ToLower(text)
 	w := &word{key: gist.Fold(text)}
 	w.thing = things()[w.key]
+	w.series = seriesWords[lower[strings.LastIndexAny(lower, " -")+1:]]
 	w.mayBeName = lower != text && givenNames[lower]
 	if w.thing == nil {
 		w.code = isCode(lower)
+		w.date = !slices.ContainsFunc(strings.Fields(lower), func(part string) bool { return !calendarWords[part] })
 		w.short = isLatin(lower) && (len(lower) <= 2 || len(lower) <= 4 && text == strings.ToUpper(text))
 		w.vague = gist.IsCommon(lower) || vagueWords[lower]
 	}
@@ -76,8 +83,20 @@ upload uploads val valid validation version volume web wp
 var vagueWords = setOf(`
 black white grey gray red orange yellow green blue purple pink brown colour color colourful colorful background isolated
 beautiful nice cute simple favourite favorite favourites favorites close-up closeup detail scene stock shot taken showing
-shows shown standing sitting front side rear courtesy credit unsplash vector clipart
+shows shown standing sitting front side rear courtesy credit unsplash style version converted part
 `)
+
+// mediumWords tell what a whole collection is made of, more often than what is in one picture.
+var mediumWords = setOf("clipart cliparts vector graphic graphics artwork")
+
+// calendarWords spell dates, which come from a picture's own date instead.
+var calendarWords = setOf(`
+monday tuesday wednesday thursday friday saturday sunday mon tue tues wed thu thur thurs fri sat
+january february march april june july august september october november december jan feb mar apr jun jul aug sep sept oct nov dec
+`)
+
+// seriesWords end the name of a set of pictures, which says little of what is in them.
+var seriesWords = setOf("collection series theme pack edition bequest fonds archive archives")
 
 // backdrops has the keys of things that are more often behind the subject than the subject.
 var backdrops = func() map[string]bool {
