@@ -187,10 +187,10 @@ func TestEvaluateCountsWhatEachLabelCovers(t *testing.T) {
 }
 
 func TestSuggestionsFindPictures(t *testing.T) {
-	b := labelledBed(t, inTurn("tags", "Acme;ibis|Acme;ibis|Acme;heron|Acme;egret|Acme;stork", "Acme;boat", "Acme;DSC", "Acme"))
+	b := labelledBed(t, inTurn("tags", "Acme;ibis|Acme;ibis|Acme;heron|Acme;egret|Acme;stork", "Acme;harbor|Acme;harbor|Acme;pier", "Acme;DSC", "Acme"))
 	info, err := b.open().Info()
 	fixture.Must(t, err)
-	same(t, info.Suggestions, []string{"boat", "ibis"})
+	same(t, info.Suggestions, []string{"harbor", "ibis"})
 }
 
 // checkCards fails where siblings share a label, or one is too long for its card.

@@ -11,17 +11,17 @@ func TestAGroupGetsTheWordThatFitsItsPicturesTogether(t *testing.T) {
 	const dims = 5
 	tagger := &tagger{words: []string{"market", "basket", "awning", "glacier"}}
 	count := len(tagger.words) + len(controls)
-	tagger.rows = make([]float32, count*dims)
 	tagger.vectors.Reset(count, dims, nil)
 	for i := range count {
-		tagger.rows[i*dims+min(i, dims-1)] = 1
-		tagger.vectors.Set(i, tagger.rows[i*dims:])
+		axis := make([]float32, dims)
+		axis[min(i, dims-1)] = 1
+		tagger.vectors.Set(i, axis)
 	}
 	var sights []Sight
-	for _, vector := range [][]float32{{3, 4, 0, 0, 0}, {3, 0, 4, 0, 0}, {3, 0, 0, 4, 0}, {0, 0, 0, 0, 1}} {
+	for _, vector := range [][]float32{{1, 1.01, 0, 0, 0}, {1, 0, 1.01, 0, 0}, {1, 0, 0, 1.4, 0}, {0, 0, 0, 0, 1}} {
 		sights = append(sights, Sight{Vector: normalised(vector), Bar: 0.5})
 	}
-	if diff := cmp.Diff([]GroupTag{{"market", []int{0, 1, 2}}}, tagger.tagGroup(sights, dims)); diff != "" {
+	if diff := cmp.Diff([]GroupTag{{"market", []int{0, 1}}}, tagger.tagGroup(sights, dims)); diff != "" {
 		t.Error(diff)
 	}
 	guess := Sight{Vector: normalised([]float32{1.02, 0, 0, 0, 1})}

@@ -34,9 +34,7 @@ var controls = strings.Split("something,a thing,stuff,an image,asdfgh,qwertyuiop
 // A tagger holds the vectors of a vocabulary, then of the kinds and the controls.
 type tagger struct {
 	words, kinds []string
-	// rows has them end to end, and vectors as the kernel multiplies them all at once.
-	rows    []float32
-	vectors kernel.Block
+	vectors      kernel.Block
 }
 
 // Learn encodes the vocabulary of an image-text model, which takes up to some minutes
@@ -75,7 +73,6 @@ func (m *Model) newTagger(ctx context.Context, progress func(done, total int64))
 			_ = writeWhole(cached, bytes.NewReader(blockfile.AsBytes(vectors))) // only a cache
 		}
 	}
-	t.rows = vectors
 	t.vectors.Reset(len(prompts), m.dims, nil)
 	for i := range prompts {
 		t.vectors.Set(i, vectors[i*m.dims:])

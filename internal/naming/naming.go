@@ -64,12 +64,12 @@ func (g *Group) Add(row int, term Term) {
 		return
 	}
 	c.rows.add(row)
-	c.vote(term.Text)
 	g.described.add(row)
 	count := float64(c.rows.count())
 	c.Share = count / float64(g.sample)
 	c.Weight += (float64(term.Weight) - c.Weight) / count
 	if !term.Implied {
+		c.vote(term.Text)
 		c.Stated += 1 / float64(g.sample)
 	}
 }
@@ -91,6 +91,14 @@ func (g *Group) Share(key string) float64 {
 		return c.Share
 	}
 	return 0
+}
+
+// Spelling returns a term as the rows that state it most often spell it.
+func (g *Group) Spelling(key string) string {
+	if c := g.terms[key]; c != nil {
+		return c.Text
+	}
+	return ""
 }
 
 // Described returns the part of the group that has any term.

@@ -74,6 +74,7 @@ func nameAll(children []*child, above []string) {
 	}
 	for _, c := range children {
 		c.words = c.subjects.Candidates(subjects)
+		c.dropIdleBroadWords()
 		if c.ofPeople {
 			c.words = slices.DeleteFunc(c.words, isStrayAnimal)
 		}
@@ -96,6 +97,19 @@ func nameAll(children []*child, above []string) {
 			c.number = i + 1
 		}
 	}
+}
+
+// dropIdleBroadWords removes the broad words that no picture has, and that cover
+// no more than one narrower word does.
+func (c *child) dropIdleBroadWords() {
+	all := slices.Clone(c.words)
+	c.words = slices.DeleteFunc(c.words, func(broad naming.Candidate) bool {
+		above := []*thing{things()[broad.Key]}
+		return broad.Stated == 0 && slices.ContainsFunc(all, func(w naming.Candidate) bool {
+			narrow := things()[w.Key]
+			return w.Key != broad.Key && w.Share >= broad.Share && narrow != nil && narrow.leadsTo(above)
+		})
+	})
 }
 
 // isStrayAnimal reports an animal that only part of a group has. Models do worst on

@@ -18,17 +18,17 @@ const (
 // first. A search finds only the words that pictures have, so a broader word is no use.
 func suggest(children []*child) []string {
 	type suggestion struct {
-		text  string
-		worth float64
+		key, text string
+		worth     float64
 	}
 	var found []suggestion
 	for _, c := range children {
 		var best suggestion
 		for _, w := range c.words {
 			worth := w.Stated * float64(c.size) * w.Weight * w.Apart
-			taken := slices.ContainsFunc(found, func(s suggestion) bool { return s.text == w.Text })
+			taken := slices.ContainsFunc(found, func(s suggestion) bool { return s.key == w.Key })
 			if c.isNamedBy(w) && worthTrying(w, children) && !taken && worth > best.worth {
-				best = suggestion{w.Text, worth}
+				best = suggestion{w.Key, c.subjects.Spelling(w.Key), worth}
 			}
 		}
 		if best.text != "" {
