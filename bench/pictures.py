@@ -100,6 +100,38 @@ def stacks() -> list[list[object]]:
     ]
 
 
+def lookalikes() -> list[list[object]]:
+    """Make pairs that are not copies, with no metadata: frames of bursts, and forms that differ in one digit."""
+    folder, index, rng = fresh("lookalikes"), fresh("index-lookalikes"), random.Random(2)
+    folder.mkdir()
+    for i, path in enumerate(rng.sample(sorted(COREL1K.glob("*/*")), 60)):
+        photo = Image.open(path).convert("RGB")
+        left = rng.randrange(20, photo.width - 40)
+        for frame in range(2):
+            shift = frame if i % 2 else 0  # either the camera moves by a pixel, or a bird by five
+            shot = photo.crop((shift, 0, photo.width - 1 + shift, photo.height))
+            if i % 2 == 0:
+                ImageDraw.Draw(shot).circle((left + 5 * frame, 40), 3, "black", "white")
+            shot.save(folder / f"burst-{i}-{frame}.jpg", quality=85)
+    for i in range(30):
+        form = Image.new("L", [(1920, 1080), (1240, 1754)][i % 2], 250)
+        font = ImageFont.load_default(rng.choice([11, 14, 18]))
+        for line in range(20):
+            ImageDraw.Draw(form).text(
+                (100, 100 + 40 * line), f"Item {rng.getrandbits(rng.randrange(20, 200))}", 20, font
+            )
+        for digit in rng.choice(["38", "68", "56", "08"]):
+            filled = form.copy()
+            ImageDraw.Draw(filled).text((800, 1000), f"Total 12{digit}4.00", 20, font)
+            filled.save(folder / f"form-{i}-{digit}.{['png', 'jpg', 'jpg'][i % 3]}", quality=75)
+    espalier("build", folder, "--index", index)
+    names = [item["name"] for stack in espalier("duplicates", "--index", index)["stacks"] for item in stack["items"]]
+    return [
+        ["frames of bursts stacked", f"{sum(name.startswith('burst') for name in names)} of 120"],
+        ["forms stacked", f"{sum(name.startswith('form') for name in names)} of 60"],
+    ]
+
+
 def main() -> None:
     table = COREL5K / "keywords.tsv"
     purities = [
@@ -124,7 +156,7 @@ def main() -> None:
     ]
     publish("quality.md", "findability", ["index", "findability"], findable)
     publish("quality.md", "updates", ["", ""], growth())
-    publish("quality.md", "stacks", ["", ""], stacks())
+    publish("quality.md", "stacks", ["", ""], stacks() + lookalikes())
 
 
 if __name__ == "__main__":
