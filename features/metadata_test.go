@@ -138,7 +138,7 @@ func TestEXIFAsCamerasWriteIt(t *testing.T) {
 		{[]tag{{exifMake, "SAMSUNG"}, {exifModel, "Digital Camera"}}, "camera=SAMSUNG Digital Camera"},
 	} {
 		if got := summaryOf(t, jpegWith(app1(c.tags...))); got != c.want {
-			t.Errorf("%q: got %q, want %q", c.tags, got, c.want)
+			t.Errorf("%v: got %q, want %q", c.tags, got, c.want)
 		}
 	}
 }
@@ -351,15 +351,12 @@ func TestASidecarsOrientationStandsInPlaceOfTheFiles(t *testing.T) {
 // FuzzMetadata reads any bytes as each format, which FuzzFile reaches only behind a signature.
 func FuzzMetadata(f *testing.F) {
 	exif := exifOf(tag{exifDescription, "harbour"}, tag{0x8825, []tag{{2, []uint32{1, 1}}}})
-	box := func(name, body string) string {
-		return string(binary.BigEndian.AppendUint32(nil, uint32(8+len(body)))) + name + body
-	}
 	f.Add(exif)
 	f.Add(jpegWith("\xe1Exif\x00\x00"+string(exif), "\xedPhotoshop 3.0\x00"+resource(1028, "\x00\x00", iptcField(2, 25, "a"))))
 	f.Add(pngWith("tEXt", "Raw profile type exif\x00\nexif\n2\n4d4d\n"))
-	f.Add([]byte(box("Exif", "\x00\x00\x00\x00"+string(exif)) + box("brob", "xml \x06")))
-	f.Add([]byte(box("meta", "\x00\x00\x00\x00"+box("iinf", "\x00\x00\x00\x00\x00\x01"+box("infe", "\x02\x00\x00\x00\x00\x01\x00\x00Exif"))+
-		box("iloc", "\x00\x00\x00\x00\x11\x00\x00\x01\x00\x01\x00\x00\x00\x01\x08\x20"))))
+	f.Add([]byte(mediaBox("Exif", "\x00\x00\x00\x00"+string(exif)) + mediaBox("brob", "xml \x06")))
+	f.Add([]byte(mediaBox("meta", "\x00\x00\x00\x00"+mediaBox("iinf", "\x00\x00\x00\x00\x00\x01"+mediaBox("infe", "\x02\x00\x00\x00\x00\x01\x00\x00Exif"))+
+		mediaBox("iloc", "\x00\x00\x00\x00\x11\x00\x00\x01\x00\x01\x00\x00\x00\x01\x08\x20"))))
 	f.Add([]byte(packet))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		for _, format := range strings.Fields("jpeg png webp tiff raw heic jxl psd svg") {
