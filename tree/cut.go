@@ -1,6 +1,9 @@
 package tree
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // A cut is a place to stop joining.
 type cut struct {
@@ -9,11 +12,18 @@ type cut struct {
 	gap    float64 // that cost over the cost of the last merge that is
 }
 
+// distinct reports whether the gap leaves no doubt that the groups are the subjects.
+func (c cut) distinct() bool {
+	const clearGap = 3
+	return c.gap >= clearGap
+}
+
 // A stage is a joining with no bounds, at some number of groups.
 type stage struct {
 	largest     int     // the rows of the largest group
 	largestCost float64 // of the merge that made it
 	cost        float64 // of the next merge
+	squared     float32 // the distance that the next merge spans
 	lesser      int     // the rows on the smaller side of the next merge
 }
 
@@ -26,6 +36,7 @@ func stagesOf(pieces *joining, rows int) []stage {
 	for len(j.living) > 1 {
 		next := j.cheapest()
 		now.cost = next.cost + tiny
+		now.squared = j.squared[next.a*len(j.sizes)+next.b]
 		now.lesser = min(j.sizes[next.a], j.sizes[next.b])
 		stages[len(j.living)] = now
 		j.merge(next)
@@ -57,7 +68,7 @@ func (o *Options) chooseCut(pieces *joining, g goal) cut {
 		gap := stages[k].cost / stages[k+1].cost
 		more := math.Log(float64(k) / float64(g.usual))
 		score := math.Log(gap) - max(evidenceForMore*more, -evidenceForFewer*more)
-		if k < g.usual {
+		if k < g.usual && !g.roomy {
 			score -= math.Log(chanceGap)
 		}
 		if score > bestScore {
@@ -65,12 +76,32 @@ func (o *Options) chooseCut(pieces *joining, g goal) cut {
 			bestScore = score
 		}
 	}
+	if g.roomy {
+		_, mean := pieces.closest()
+		best.groups = freeSmallSubjects(stages, g, best.groups, subjectDistance*mean)
+	}
 	best.groups = o.makeWayForLargest(stages, g, best.groups)
 	return best
 }
 
 // A group is taken for one subject if the next merge costs this many times as much as its own last.
 const subjectGap = 1.5
+
+// Two groups are different subjects if their squared distance is over this share
+// of the mean among all pieces.
+const subjectDistance = 0.8
+
+// freeSmallSubjects raises the number of children from k, to undo merges that
+// span more than the squared distance apart and were cheap only because one side was small.
+func freeSmallSubjects(stages []stage, g goal, k int, apart float64) int {
+	for more := min(g.most, len(stages)-1); more > k; more-- {
+		undone := stages[more]
+		if float64(undone.squared) > apart && undone.lesser >= fewestRows(g.rows, more, builtMinShares) {
+			return more
+		}
+	}
+	return k
+}
 
 // makeWayForLargest lowers the number of children from k, if that lets a subject
 // which is over the cap stay whole. Other subjects must then share cards, so it
@@ -88,4 +119,50 @@ func (o *Options) makeWayForLargest(stages []stage, g goal, k int) int {
 		displaced += stages[fewer].lesser
 	}
 	return k
+}
+
+// Two groups are parts of one subject if their squared distance is under a share
+// of the mean among all groups. It takes a smaller share to justify another level.
+const (
+	partsDistance       = 0.45
+	deeperPartsDistance = 0.2
+)
+
+// reunite merges groups that are far nearer to each other than the rest are.
+// Ward's cost leaves such halves apart when it has cards to spare, as they are large.
+func (o *Options) reunite(j *joining, g goal) {
+	_, mean := j.closest()
+	for len(j.living) > g.fewest {
+		next, _ := j.closest()
+		size := j.sizes[next.a] + j.sizes[next.b]
+		limit := partsDistance * mean
+		if size > o.LeafSize {
+			limit = deeperPartsDistance * mean
+		}
+		k := len(j.living) - 1
+		fits := size <= o.mostRows(g, k) && slices.Min(j.groupSizes()) >= fewestRows(g.rows, k, builtMinShares)
+		if next.cost >= limit || !fits {
+			return
+		}
+		j.merge(next)
+	}
+}
+
+// closest returns the two nearest groups with their squared distance as the cost,
+// and the mean of that between rows of different groups.
+func (j *joining) closest() (nearest pair, mean float64) {
+	nearest.cost = math.Inf(1)
+	var sum, weights float64
+	for i, a := range j.living {
+		for _, b := range j.living[:i] {
+			squared := float64(j.squared[a*len(j.sizes)+b])
+			weight := float64(j.sizes[a]) * float64(j.sizes[b])
+			sum += weight * squared
+			weights += weight
+			if squared < nearest.cost {
+				nearest = pair{a, b, squared}
+			}
+		}
+	}
+	return nearest, sum / weights
 }

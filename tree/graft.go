@@ -54,15 +54,16 @@ func (u updater) graft(b *branch, batches []batch) {
 	}
 	below := map[*branch][]batch{}
 	var newcomers []*branch
-	subjects := sortOut(b.children, batches)
-	for _, s := range subjects {
+	partsLimit := b.partsLimit()
+	for _, s := range sortOut(b.children, batches) {
 		all := pool(s.batches)
 		nearest := b.nearestLeaf(all.centroid)
 		k := len(b.children) + len(newcomers) + 1
 		largeEnough := len(all.rows) >= fewestRows(b.size, min(k, u.Fanout), builtMinShares)
 		// A subject is given a spare place if it is new, even where its neighbours differ more.
-		spare := k <= u.Fanout && all.standsApart(nearest) && !u.outgrows(b, k)
-		if largeEnough && (s.outweighs && !u.outgrows(b, min(k, u.Fanout)) || spare) {
+		hasPlace := s.outweighs || k <= u.Fanout && all.standsApart(nearest)
+		isNew := float64(nearest.squared) >= partsLimit
+		if largeEnough && hasPlace && isNew && !u.outgrows(b, min(k, u.Fanout)) {
 			newcomers = append(newcomers, all.leaf())
 		} else {
 			below[nearest.firstStep()] = append(below[nearest.firstStep()], s.batches...)
@@ -180,3 +181,12 @@ func (b *branch) joining() *joining {
 }
 
 func (b *branch) cheapestPair() pair { return b.joining().cheapest() }
+
+// partsLimit returns the squared distance under which two groups below b are parts of one subject.
+func (b *branch) partsLimit() float64 {
+	if len(b.children) < 2 {
+		return 0
+	}
+	_, mean := b.joining().closest()
+	return partsDistance * mean
+}

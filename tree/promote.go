@@ -53,6 +53,9 @@ func (u updater) deservesPlace(b, host, lodger *branch, k int) bool {
 		return false
 	}
 	gap := distance(host.centroid, lodger.centroid)
+	if float64(gap*gap) < b.partsLimit() {
+		return false
+	}
 	if k <= u.Fanout && gap > max(host.spread, lodger.spread) {
 		return true
 	}

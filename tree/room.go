@@ -88,6 +88,8 @@ type goal struct {
 	fewest, usual, most int
 	// capacity is the most rows in a child, whatever the number of children.
 	capacity int
+	// roomy is whether this is the top of a tree so small that it has cards to spare.
+	roomy bool
 	// room is zero if depth is no concern.
 	room room
 }
@@ -96,6 +98,7 @@ type goal struct {
 func (o *Options) goalFor(n int, r room) goal {
 	rows := float64(n)
 	g := goal{rows: n, room: r, capacity: int(min(o.holds(r.levels-1), rows-1))}
+	g.roomy = r.root && rows <= o.holds(1)/2
 	children := func(wanted float64) int { return min(max(2, int(wanted)), o.Fanout, n) }
 	g.fewest = children(math.Ceil(rows / (tightFill * float64(g.capacity))))
 	g.usual = max(g.fewest, children(math.Round(rows/(usualFill*float64(o.LeafSize)))))

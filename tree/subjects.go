@@ -73,9 +73,13 @@ func (s *splitter) divideBySubject(ctx context.Context, p part, g goal) (divisio
 		return division{}, err
 	}
 	pieces := newJoining(clusters.Centroids, clusters.Sizes)
-	joined := s.join(pieces, g)
+	cut := s.chooseCut(pieces, g)
+	joined := s.join(pieces, g, cut)
 	if joined == nil {
 		return s.divideTightly(ctx, p, g)
+	}
+	if g.roomy && !cut.distinct() {
+		s.reunite(joined, g)
 	}
 	d := joined.divide(clusters.Labels)
 	links, err := s.link(ctx, p, clusters.Labels, pieces)
@@ -127,18 +131,14 @@ func (o *Options) fitsEvenly(g goal) bool {
 	return g.room.limited() && float64(g.rows) <= o.holds(int(g.room.mean))
 }
 
-const (
-	// maxTries bounds the joinings of one node's pieces.
-	maxTries = 12
-	// At the root, groups that end at a gap this wide are kept whatever they cost in depth.
-	clearGap = 3
-)
+// maxTries bounds the joinings of one node's pieces.
+const maxTries = 12
 
 // join returns groups of pieces that meet the goal, or nil if an even split would
 // come nearer to it. Where the natural groups make the tree too deep, it tries
 // again with a rising toll on depth, so that the loosest groups give way first.
-func (s *splitter) join(pieces *joining, g goal) *joining {
-	cut := s.chooseCut(pieces, g)
+// At the root, distinct subjects are kept whatever they cost in depth.
+func (s *splitter) join(pieces *joining, g goal, cut cut) *joining {
 	k := cut.groups
 	toll := 0.0
 	var shallowest *joining
@@ -148,7 +148,7 @@ func (s *splitter) join(pieces *joining, g goal) *joining {
 		packed := j.downTo(k, fewestRows(g.rows, k, builtMinShares))
 		if sizes := j.groupSizes(); packed && len(sizes) >= g.fewest && inProportion(g.rows, sizes) {
 			depth := s.meanDepth(sizes)
-			distinct := try == 0 && g.room.root && cut.gap >= clearGap
+			distinct := try == 0 && g.room.root && cut.distinct()
 			if !g.room.limited() || depth <= g.room.mean || distinct {
 				return j
 			}

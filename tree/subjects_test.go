@@ -9,6 +9,7 @@ import (
 
 	"github.com/espalier/espalier/balance"
 	"github.com/espalier/espalier/internal/fixture"
+	"github.com/espalier/espalier/internal/npy"
 )
 
 // mixture returns subjects of the given sizes, one after another, and each row's subject.
@@ -101,6 +102,24 @@ func TestSmallSubjectsShareACardToKeepAGiantWhole(t *testing.T) {
 	m, classes := mixture(1, 32, 0.4, 330, 90, 80, 60, 20, 10, 10)
 	tree := mustBuild(t, m, Options{Split: Subjects})
 	if top := mustEvaluate(t, tree, m, classes).Levels[0]; *top.Whole != 1 || *top.Purity < 0.93 {
+		t.Errorf("got cards of %v, whole %.3f, purity %.3f", topSizes(tree), *top.Whole, *top.Purity)
+	}
+}
+
+func TestSpareCardsDoNotTearRealSubjectsUp(t *testing.T) {
+	file, err := npy.Open(fixture.Shared(t, "vectors/corel1k.npy")) // ten classes of 100, in order
+	fixture.Must(t, err)
+	defer file.Close()
+	_, halves, err := file.Plain("")
+	fixture.Must(t, err)
+	m := balance.Matrix{Cols: file.Cols}
+	var classes []int32
+	for class, size := range []int{0, 20, 0, 100, 100, 100, 100, 15, 100} {
+		m.Half = append(m.Half, halves[class*100*m.Cols:][:size*m.Cols]...)
+		classes = append(classes, slices.Repeat([]int32{int32(class)}, size)...)
+	}
+	tree := mustBuild(t, m, Options{Split: Subjects})
+	if top := mustEvaluate(t, tree, m, classes).Levels[0]; *top.Whole < 0.93 || *top.Purity < 0.98 {
 		t.Errorf("got cards of %v, whole %.3f, purity %.3f", topSizes(tree), *top.Whole, *top.Purity)
 	}
 }
