@@ -85,10 +85,15 @@ func nameAll(children []*child, above []string) {
 		c.name(len(children))
 		c.keepSubject(above)
 	}
-	for range naming.MaxTerms - 1 {
+	// A word may part twins, so that none of them needs a circumstance.
+	for round := range naming.MaxTerms {
 		for _, twins := range twinsAmong(children) {
 			for _, c := range twins {
-				c.addDetail(twins)
+				details := c.words
+				if round > 0 {
+					details = slices.Concat(c.words, c.others)
+				}
+				c.addDetail(details, twins)
 			}
 		}
 	}
@@ -296,10 +301,10 @@ func twinsAmong(children []*child) (sets [][]*child) {
 }
 
 // addDetail adds the term that best tells a group from its twins, if any does.
-func (c *child) addDetail(twins []*child) {
+func (c *child) addDetail(details []naming.Candidate, twins []*child) {
 	var best naming.Candidate
 	bestScore := 0.0
-	for _, term := range slices.Concat(c.words, c.others) {
+	for _, term := range details {
 		lead := 0.0 // over the twins that have it clearly less
 		for _, twin := range twins {
 			if more := term.Share - twin.subjects.Share(term.Key) - twin.circumstances.Share(term.Key); more >= clearlyMore {
