@@ -131,7 +131,7 @@ func TestLabelsAreTrueOfMostOfTheirGroups(t *testing.T) {
 		"what is shown before who made it": {
 			together(
 				inTurn("creator", "Jean Balin", "Ann Other", "Evans, Walker, 1903-1975", "Ann Other"),
-				numbered("path", "frog_jean_balin_%d.jpg|toad_jean_balin_%d.jpg", "ann_other_boat_%d.jpg", "walker_evans_%d.jpg", "cake%d.jpg"),
+				numbered("path", "frog_jean_balin_%d.jpg|toad_jean_balin_%d.jpg", "boat_ann_oth_%d.jpg", "walker_evans_%d.jpg", "cake%d.jpg"),
 			),
 			[]string{"frog, toad", "boat", "by Walker Evans, blue", "cake"},
 		},
@@ -146,6 +146,11 @@ func TestLabelsAreTrueOfMostOfTheirGroups(t *testing.T) {
 				inTurn("tags", "icon", "tram", "", ""),
 			),
 			[]string{"icon", "tram", "lemon", "tiger"},
+		},
+		"a family's folders, and not its cameras' names": {
+			numbered("path", "2019/2019-07 Holiday in Cornwall/IMG_%d.JPG", "2020/Emma's wedding/DSC0%d.JPG",
+				"Camera Roll/PXL_20210504_%d.jpg", "WhatsApp Images/IMG-20220101-WA%d.jpg"),
+			[]string{"Holiday in Cornwall", "Emma's wedding", "2021, blue", "2022, green"},
 		},
 		"no shelf marks, and no fragments of paths": {
 			together(
@@ -196,7 +201,7 @@ func TestSuggestionsFindPictures(t *testing.T) {
 // checkCards fails where siblings share a label, or one is too long for its card.
 func checkCards(t *testing.T, x *Index, id string) {
 	t.Helper()
-	const longest = len("a label of thirty characters.. and more (12)")
+	const longest = 34 + len(" and more (12)")
 	node, err := x.Node(t.Context(), id, Query{})
 	fixture.Must(t, err)
 	var seen []string

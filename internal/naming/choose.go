@@ -11,7 +11,7 @@ const (
 	// MaxTerms and MaxLength, in characters, keep a label within its card. A name
 	// that is longer may still stand alone.
 	MaxTerms  = 3
-	MaxLength = 30
+	MaxLength = 34
 	// shortlist is how many candidates are tried in every combination.
 	shortlist = 16
 	// minShare is the part of a group that a term must describe to name it.

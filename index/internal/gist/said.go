@@ -3,6 +3,8 @@ package gist
 import (
 	"slices"
 	"strings"
+
+	"github.com/espalier/espalier/features/concept"
 )
 
 // A Source says which of a picture's texts a phrase is from.
@@ -50,11 +52,12 @@ const lookAhead = 2
 const maxPhrases = 96
 
 // Phrases appends what an item's text says, its own text first. Tags, folders and
-// names come whole, each followed by its parts.
-func (v *Vocabulary) Phrases(dst []Phrase, it Item) []Phrase {
+// names come whole, each followed by its parts. The file's name, if it is known, tells
+// whether the words of the path end with its own or with a folder's.
+func (v *Vocabulary) Phrases(dst []Phrase, it Item, fileName string) []Phrase {
 	s := scratches.Get().(*scratch)
 	defer scratches.Put(s)
-	r := phraseReader{vocabulary: v, found: dst, limit: len(dst) + maxPhrases}
+	r := phraseReader{vocabulary: v, fileName: fileName, found: dst, limit: len(dst) + maxPhrases}
 	s.passages = it.passages(s.passages[:0])
 	for _, p := range s.passages {
 		s.words = p.words(s.words[:0])
@@ -73,6 +76,7 @@ func (v *Vocabulary) Phrases(dst []Phrase, it Item) []Phrase {
 // and the one after its last.
 type phraseReader struct {
 	vocabulary *Vocabulary
+	fileName   string
 	words      []word
 	keys       []Key
 	found      []Phrase
@@ -96,19 +100,19 @@ func (r *phraseReader) read(p passage) {
 	}
 }
 
-// readPath takes a folder's name as a tag, and a file's as text. A file's name that
-// is only a number is not stored, so the first part is always taken for a folder.
+// readPath takes a folder's name as a tag, and a file's as text.
 func (r *phraseReader) readPath() {
+	namedFile := r.fileName == "" || concept.NameText(r.fileName) != ""
 	for from := 0; from < len(r.words); {
 		to := from + 1
 		for to < len(r.words) && r.words[to].mark&markBreak == 0 {
 			to++
 		}
 		like := Phrase{Source: Folder, Outer: to < len(r.words)}
-		if from > 0 && !like.Outer {
+		if namedFile && !like.Outer {
 			like.Source = FileName
 		}
-		if like.Outer && to-from <= maxTagWords {
+		if like.Source == Folder && to-from <= maxTagWords {
 			r.addWhole(like, from, to)
 		} else {
 			r.readText(like, from, to)
@@ -191,6 +195,7 @@ func (r *phraseReader) add(phrase Phrase, from, to int) bool {
 	if phrase.Text == "" {
 		phrase.Text = spell(ws, true)
 	}
+	phrase.Text = strings.ReplaceAll(phrase.Text, " s ", "'s ") // a path's words are cut at an apostrophe
 	phrase.Numbered = to < len(r.words) && isSerial(r.words[to].text)
 	for _, w := range r.words[to:min(to+lookAhead, len(r.words))] {
 		if w.mark&markBreak != 0 {

@@ -191,6 +191,13 @@ func (c *child) explained(terms []naming.Candidate) []naming.Candidate {
 			return append(terms, w)
 		}
 	}
+	// A lone word that siblings have too gets the one that is this group's own.
+	for _, w := range c.words {
+		isOwn := w.Stated >= throughout && w.Apart >= ownWord && w.Weight >= surelyShown
+		if len(terms) == 1 && terms[0].Apart < w.Apart && isOwn && fits(terms, w) {
+			return append(terms, w)
+		}
+	}
 	return terms
 }
 

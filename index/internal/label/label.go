@@ -23,6 +23,8 @@ import (
 // A Picture is all that a label may be made from. Any part may be left out.
 type Picture struct {
 	Text gist.Item
+	// FileName is the last part of the path whose words are in Text.
+	FileName string
 	// Meta gives the date, and the fields that tell what is shown from who made it.
 	Meta features.Metadata
 	// Colours are those that cover much of it, the most first.

@@ -54,11 +54,24 @@ func (r *reader) credits(phrase gist.Phrase, w *word, n names) bool {
 	credited, all := 0, 0
 	for part := range strings.FieldsFuncSeq(phrase.Text, isNotLetter) {
 		all++
-		if n.credited[r.word(part).key] {
+		if key := r.word(part).key; n.credited[key] || phrase.Source == gist.FileName && n.startsCredit(key) {
 			credited++
 		}
 	}
 	return n.credited[w.key] || credited > 0 && credited*2 >= all
+}
+
+// minCut is the shortest start of a name that is taken for the name, cut short.
+const minCut = 3
+
+// startsCredit reports the start of a credited word, as is left where a file's name was cut.
+func (n names) startsCredit(key string) bool {
+	for credit := range n.credited {
+		if len(key) >= minCut && strings.HasPrefix(credit, key) {
+			return true
+		}
+	}
+	return false
 }
 
 // byLine finds a name of two to four words after "by" or a copyright sign.

@@ -1,6 +1,9 @@
 package label
 
 import (
+	"cmp"
+	"path"
+
 	"github.com/espalier/espalier/features/descriptor"
 	"github.com/espalier/espalier/features/model"
 	"github.com/espalier/espalier/index/internal/segment"
@@ -11,7 +14,8 @@ func Stored(shelf *segment.Shelf, ref segment.Ref) Picture {
 	s, row := shelf.At(ref)
 	record := s.Record(row)
 	p := Picture{
-		Text: s.Gist(row), Meta: record.Meta(), Colours: record.Colours, Width: record.Width, Height: record.Height,
+		Text: s.Gist(row), FileName: path.Base(cmp.Or(record.Member, record.Path)), Meta: record.Meta(),
+		Colours: record.Colours, Width: record.Width, Height: record.Height,
 	}
 	switch pixels := s.Recipe.Pixels; {
 	case pixels.Describes:

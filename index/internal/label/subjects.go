@@ -64,7 +64,7 @@ func (r *reader) word(text string) *word {
 // subjects returns the terms that say what a picture shows, with their broader
 // words, the surest first. They last until the next call.
 func (r *reader) subjects(p Picture) []naming.Term {
-	r.phrases = r.vocabulary.Phrases(r.phrases[:0], p.Text)
+	r.phrases = r.vocabulary.Phrases(r.phrases[:0], p.Text, p.FileName)
 	r.terms = r.terms[:0]
 	names := r.namesOf(p)
 	var sure []*thing

@@ -65,14 +65,14 @@ func setOf(list string) map[string]bool {
 
 // filingWords tell how pictures were made or are kept, wherever they are found.
 var filingWords = setOf(`
-dcim img dsc dscf dscn imgp imag cimg pict pxl mvimg gopr dji vid pano burst wa whatsapp takeout jpg jpeg png
+dcim img dsc dscf dscn imgp imag cimg pict pxl mvimg gopr dji vid pano burst wa whats whatsapp takeout jpg jpeg png
 misc miscellaneous unsorted uncategorized uncategorised unknown unnamed undated unidentified untitled various none null tmp temp
 acc accession inv ref fig fol vol neg shelfmark recto verso gmail hotmail yahoo
 `)
 
 // pathWords tell how pictures are kept when they are in a path, or before a number.
 var pathWords = setOf(`
-album archive assets attachments backup batch box camera canon cd collection content data dataset default desktop disc disk
+album app archive assets attachments backup batch box camera canon cd collection content data dataset default desktop disc disk
 documents download downloads edit edited export exported exports file files final folder frame full google import imported
 item large library media medium negative new nikon no old original originals output page pages plate print public raw reel
 resized roll sample samples scan scanned scans series set sheet slide small sony source static test testing thumbs training
