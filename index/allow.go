@@ -139,11 +139,12 @@ func (p *publication) picture(hit int) (Detail, label.Picture, error) {
 	text := gist.Item{Own: own, Picture: -1}
 	d.Concepts = append(d.Concepts, gist.Concepts(text)...)
 	return d, label.Picture{
-		Text:    text,
-		Meta:    features.Metadata{Taken: d.Taken, Fields: d.Fields},
-		Colours: r.Colours,
-		Width:   d.Width,
-		Height:  d.Height,
+		Text:     text,
+		FileName: path.Base(words.Path),
+		Meta:     features.Metadata{Title: d.Title, Caption: d.Caption, Taken: d.Taken, Fields: d.Fields},
+		Colours:  r.Colours,
+		Width:    d.Width,
+		Height:   d.Height,
 	}, nil
 }
 

@@ -8,9 +8,10 @@ import (
 )
 
 const (
-	// MaxTerms and MaxLength, in characters, keep a label within its card. A name
-	// that is longer may still stand alone.
-	MaxTerms  = 3
+	// MaxTerms is the most that a label has.
+	MaxTerms = 3
+	// MaxLength, in characters, keeps a label within its card. A name that is
+	// longer may still stand alone.
 	MaxLength = 34
 	// shortlist is how many candidates are tried in every combination.
 	shortlist = 16

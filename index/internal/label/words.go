@@ -117,7 +117,7 @@ colt bunny candy honey fawn raven erica veronica rosemary hazel olive myrtle lau
 // creatorFields name, in lower case and letters only, the fields that say who made a picture.
 var creatorFields = setOf(`
 creator creators author authors artist artists photographer maker byline illustrator engraver painter designer studio dccreator
-fotograf urheber künstler autor auteur photographe fotógrafo fotografo
+fotograf urheber künstler auteur photographe fotógrafo fotografo
 `)
 
 // creditFields name those that say who owns or keeps it.
