@@ -108,7 +108,7 @@ func (v *view) writeLines(ctx context.Context, w io.Writer, positions []uint32) 
 func (v *view) writePaths(ctx context.Context, w io.Writer, positions []uint32) (int, error) {
 	var missing []Skip
 	err := each(ctx, positions, func(position int) error {
-		path := v.item(position).Source
+		path := v.fileOf(position).source // in its own bytes
 		if strings.Contains(path, "\n") { // its halves would be taken for the paths of other files
 			missing = append(missing, Skip{path, "its name has a line break, which a list of paths cannot hold: export jsonl or csv"})
 			return nil
@@ -154,7 +154,7 @@ func (v *view) writeParquet(ctx context.Context, w io.Writer, positions []uint32
 	err := each(ctx, positions, func(position int) error {
 		d := v.detail(position)
 		r := row{
-			d.ID, strings.ToValidUTF8(d.Source, "\uFFFD"), d.Node, d.Branch, d.Title, d.Caption, d.Tags, d.Taken,
+			d.ID, d.Source, d.Node, d.Branch, d.Title, d.Caption, d.Tags, d.Taken,
 			int32(d.Width), int32(d.Height), d.Label, d.MachineTags, d.Camera, nil,
 		}
 		for _, f := range d.Fields {

@@ -214,7 +214,7 @@ func (g *gathering) memberCompanions(ctx context.Context, holder string, numbers
 	if len(names) == 0 {
 		return nil
 	}
-	return source.ReadMembers(ctx, holder, names, func(n int, data []byte, problem error) error {
+	return source.ReadMembers(ctx, holder, names, g.opts, func(n int, data []byte, problem error) error {
 		at := owners[n]
 		if problem != nil {
 			g.missing = append(g.missing, Skip{g.files[at.file].companionSource(at.companion), unreadable(problem).Error()})

@@ -91,7 +91,7 @@ func (x *Index) Skipped(offset, limit int) ([]Skip, error) {
 		skips := []Skip{}
 		for _, ref := range v.Skips.Slice(from, to) {
 			record := v.Shelf.Record(ref)
-			skips = append(skips, Skip{v.location(v.Shelf.Key(ref).Source, record), record.Reason})
+			skips = append(skips, Skip{escapeBytes(v.location(v.Shelf.Key(ref).Source, record)), record.Reason})
 		}
 		return skips, err
 	})

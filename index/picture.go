@@ -4,10 +4,12 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"fmt"
 	"path"
 	"sort"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/espalier/espalier/features"
 	"github.com/espalier/espalier/index/internal/gist"
@@ -60,9 +62,29 @@ func (v *view) location(src uint32, r *segment.Record) string {
 	return v.sources[src].Locate(r.Path)
 }
 
+// escapeBytes writes each byte of a location that is not UTF-8 as \xNN. JSON would
+// put one mark for them all, and so give two files the same source.
+func escapeBytes(location string) string {
+	if utf8.ValidString(location) {
+		return location
+	}
+	var text strings.Builder
+	for location != "" {
+		r, size := utf8.DecodeRuneInString(location)
+		if r == utf8.RuneError && size == 1 {
+			fmt.Fprintf(&text, `\x%02x`, location[0])
+		} else {
+			text.WriteRune(r)
+		}
+		location = location[size:]
+	}
+	return text.String()
+}
+
 func nameOf(r *segment.Record) string {
 	if strings.Contains(r.Member, "://") {
 		address, _, _ := strings.Cut(r.Member, "?")
+		address, _, _ = strings.Cut(address, "#")
 		return path.Base(address)
 	}
 	return path.Base(cmp.Or(r.Member, r.Path))
@@ -74,7 +96,7 @@ func (v *view) itemOf(position int, r *segment.Record) Item {
 	meta := r.Meta()
 	key := v.Shelf.Key(v.Entries.At(position).Ref)
 	it := Item{
-		ID: v.id(position), Source: v.location(key.Source, r), Node: "root", Branch: []string{}, Label: v.label(0),
+		ID: v.id(position), Source: escapeBytes(v.location(key.Source, r)), Node: "root", Branch: []string{}, Label: v.label(0),
 		Title: cmp.Or(meta.Title, meta.Alt), Caption: meta.Caption, Tags: append([]string{}, meta.Tags...), Taken: meta.Taken,
 		Width: r.Width, Height: r.Height,
 		Name: nameOf(r), Kind: string(r.Kind), MachineTags: r.MachineTags, Frame: int(key.Frame), Time: r.Time,

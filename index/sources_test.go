@@ -120,7 +120,7 @@ func TestAnyNameAndAnyLink(t *testing.T) {
 	} {
 		fixture.Must(t, os.Symlink(to, b.at(link)))
 	}
-	same(t, b.build(BuildOptions{Exclude: []string{"skip"}}, "", "t.csv").Skipped, 0)
+	same(t, b.build(BuildOptions{Exclude: []string{"skip"}}, "", "t.csv").Skipped, 1) // the dangling link
 	items := b.items()
 	same(t, slices.Sorted(maps.Keys(items)), []string{
 		"bad\xfe.jpg", "bad\xff.jpg", "cafe\u0301.jpg", "it's \"a\" b.jpg", "no-extension", "out/o.jpg", "p.JPG", "写真/猫.jpg",

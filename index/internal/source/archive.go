@@ -1,184 +1,150 @@
 package source
 
 import (
-	"archive/tar"
-	"archive/zip"
-	"bufio"
 	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
-	"os"
 	"path"
 	"slices"
-	"strings"
-
-	"github.com/klauspost/compress/gzip"
-
-	"github.com/espalier/espalier/features"
 )
 
-const (
-	// maxExpansion bounds what an archive may unpack to, as a multiple of its
-	// size, beyond a first GiB. Pictures hardly pack at all.
-	maxExpansion = 200
-	// maxSidecarTotal bounds the sidecars of one archive, which are held in memory.
-	maxSidecarTotal = 512 << 20
-)
-
-// A member is a file in an archive. Offset is that of its bytes in a plain tar.
-type member struct {
-	name         string
-	size, offset int64
+// An expansion turns the members of one archive into items.
+type expansion struct {
+	*Reader
+	*catalogue
+	file *File
+	// pictures has what each member gives: its own picture and those of the links to it.
+	pictures map[int][]File
+	// borrowed has the text of sidecars from other parts of a download.
+	borrowed map[string][]byte
+	// linkRoom is how many more bytes links may stand for.
+	linkRoom int64
 }
 
-// errStop ends a walk early.
-var errStop = errors.New("stop")
-
-// walkArchive visits the regular files of an archive in order.
-func walkArchive(
-	ctx context.Context, location string, form Form, visit func(m member, open func() (io.ReadCloser, error)) error,
-) error {
-	file, err := os.Open(location)
-	if err != nil {
-		return err
+// expandArchive reads an archive twice, as a sidecar may come after its picture,
+// and a link or a namesake anywhere.
+func (r *Reader) expandArchive(ctx context.Context, local string, f *File, emit func(Item) error) error {
+	a := r.archiveAt(local, f.Form)
+	x := &expansion{
+		Reader: r, catalogue: a.list(ctx), file: f,
+		pictures: map[int][]File{}, borrowed: map[string][]byte{}, linkRoom: maxUnpacked(f.Size),
 	}
-	defer file.Close()
-	info, err := file.Stat()
-	if err != nil {
-		return err
-	}
-	room := 1<<30 + maxExpansion*info.Size()
-	each := func(m member, open func() (io.ReadCloser, error)) error {
-		if m.size <= MaxFileBytes || form == TarGzip { // a larger one is refused unread
-			room -= m.size
-			if room < 0 || m.size < 0 {
-				return fmt.Errorf("it unpacks to more than %d times its size, which is the limit", maxExpansion)
-			}
+	x.gatherPictures(ctx, a)
+	return a.walk(ctx, func(m member, open opener) error {
+		if m.number >= len(x.members) || x.members[m.number] != m {
+			return errors.New("it changed while it was read")
 		}
-		m.name = strings.TrimPrefix(path.Clean("/"+strings.ReplaceAll(m.name, `\`, "/")), "/")
-		if IsHidden(m.name) || ctx.Err() != nil {
-			return ctx.Err()
-		}
-		return visit(m, open)
-	}
-	if form == Zip {
-		archive, err := zip.NewReader(file, info.Size())
-		if errors.Is(err, zip.ErrInsecurePath) { // nothing is ever written under a member's name
-			err = nil
-		}
-		for i := 0; err == nil && i < len(archive.File); i++ {
-			if f := archive.File[i]; f.Mode().IsRegular() && f.Flags&1 != 0 {
-				return errors.New("it is encrypted")
-			} else if f.Mode().IsRegular() {
-				err = each(member{name: f.Name, size: int64(f.UncompressedSize64)}, f.Open)
-			}
-		}
-		return err
-	}
-	var in io.Reader = file
-	if form == TarGzip {
-		if in, err = gzip.NewReader(bufio.NewReaderSize(file, 1<<18)); err != nil {
-			return err
-		}
-	}
-	for archive := tar.NewReader(in); ; {
-		header, err := archive.Next()
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil && !errors.Is(err, tar.ErrInsecurePath) {
-			return err
-		}
-		m := member{name: header.Name, size: header.Size}
-		if form == Tar {
-			m.offset, _ = file.Seek(0, io.SeekCurrent)
-		}
-		if header.Typeflag == tar.TypeReg {
-			if err := each(m, func() (io.ReadCloser, error) { return io.NopCloser(archive), nil }); err != nil {
+		if x.isWanted(m) && !IsHidden(m.name) && x.isReplaced(m) {
+			skip := Item{File: f, Member: m.name, Skip: "a later member of the same name replaces this one"}
+			if err := emit(skip); err != nil {
 				return err
 			}
 		}
-	}
-}
-
-func readMember(m member, open func() (io.ReadCloser, error)) ([]byte, error) {
-	if m.size > MaxFileBytes {
-		return nil, tooLarge(m.size, MaxFileBytes)
-	}
-	in, err := open()
-	if err != nil {
-		return nil, err
-	}
-	defer in.Close()
-	data := bytes.NewBuffer(make([]byte, 0, min(m.size, 64<<20)+bytes.MinRead)) // a header may lie
-	_, err = data.ReadFrom(in)
-	return data.Bytes(), err
-}
-
-// listArchive returns the members that could be read, and the text of the sidecars.
-func listArchive(ctx context.Context, location string, form Form) (members []member, sidecars map[string][]byte, err error) {
-	sidecars = map[string][]byte{}
-	held := int64(0)
-	err = walkArchive(ctx, location, form, func(m member, open func() (io.ReadCloser, error)) error {
-		members = append(members, m)
-		if isSidecar(m.name) && m.size <= maxSidecarBytes && held < maxSidecarTotal {
-			held += m.size
-			sidecars[m.name], _ = readMember(m, open)
-		}
-		return nil
+		return x.emitPictures(m, open, emit)
 	})
-	return members, sidecars, err
 }
 
-// expandArchive reads an archive twice, as a sidecar may come after its picture.
-func (r *Reader) expandArchive(ctx context.Context, local string, f *File, emit func(Item) error) error {
-	members, sidecars, _ := listArchive(ctx, local, f.Form) // the second reading meets the same error
-	folders := map[string][]entry{}
-	pictures := map[string]File{}
-	excluded := r.Exclusions.Members(r.sources[f.Source], f.Path)
-	for _, m := range members {
-		if features.KindOfName(m.name) != features.Photo && excluded(m.name) { // Expand leaves out photos, along with their companions
-			continue
-		}
-		dir, name := path.Split(m.name)
-		folders[dir] = append(folders[dir], entry{name: name, size: m.size})
+// isWanted reports a member that must become an item or a skip.
+func (x *expansion) isWanted(m member) bool {
+	mayHoldPictures := x.isPicture(m) || whyNotRead(m.name) != ""
+	return mayHoldPictures && (x.wants(m.name) || x.wants(x.file.Path+"/"+m.name))
+}
+
+// whyNotRead explains a member that may hold pictures of its own. It returns "" for any other.
+func whyNotRead(name string) string {
+	if form := formOf(name); form != Plain && form != Parquet {
+		return "an archive inside an archive is not opened: unpack the outer one"
 	}
-	moments := archiveMoments(ctx, local, f.Form, folders)
+	return whyUnopened(name)
+}
+
+func (x *expansion) gatherPictures(ctx context.Context, a archive) {
+	folders := x.folders(x.Exclusions.Members(x.sources[x.file.Source], x.file.Path))
+	moments := archiveMoments(ctx, a, folders)
 	for _, dir := range slices.Sorted(maps.Keys(folders)) {
-		for _, picture := range gather(dir, folders[dir], moments(dir), func(e entry) bool {
-			form := formOf(e.name)
-			return (isMedia(e.name) || form != Plain && form != Parquet) && (r.wants(dir+e.name) || r.wants(f.Path+"/"+dir+e.name))
-		}) {
-			pictures[picture.Path] = picture
+		isWanted := func(e entry) bool { return x.isWanted(x.members[x.latest[dir+e.name]]) }
+		for _, picture := range gather(dir, folders[dir], moments(dir), isWanted) {
+			x.borrowSidecars(ctx, &picture)
+			// An export finds a companion by its name alone, so any other is an item.
+			picture.extra().Companions = slices.DeleteFunc(picture.extra().Companions, func(name string) bool {
+				standsAlone := !x.isPlain(dir + name)
+				if standsAlone {
+					x.expect(File{Path: dir + name})
+				}
+				return standsAlone
+			})
+			x.expect(picture)
 		}
 	}
-	return walkArchive(ctx, local, f.Form, func(m member, open func() (io.ReadCloser, error)) error {
-		picture, wanted := pictures[m.name]
-		delete(pictures, m.name)
-		if !wanted {
-			return nil
+}
+
+// expect notes a picture under the member at which the walk can give it.
+func (x *expansion) expect(picture File) {
+	number := x.latest[picture.Path]
+	if content := x.content[number]; content != noContent {
+		number = content
+	}
+	x.pictures[number] = append(x.pictures[number], picture)
+}
+
+func (x *expansion) emitPictures(m member, open opener, emit func(Item) error) error {
+	var data []byte
+	var failure error
+	isRead := false
+	pictures := x.pictures[m.number]
+	for i, picture := range pictures {
+		it := x.describe(picture, m)
+		if it.Skip == "" && !isRead {
+			data, failure = readMember(m, open)
+			isRead = true
 		}
-		it := Item{File: f, Member: m.name, Offset: m.offset, Size: m.size, Companions: picture.extra().Companions}
-		sidecarRow, warning := r.readSidecars(picture.Sidecars, it.Companions, func(name string) ([]byte, error) {
-			if sidecars[name] == nil {
-				return nil, errors.New("it is damaged or too large")
-			}
-			return sidecars[name], nil
-		})
-		if f.Extra != nil && f.Members[m.name] != nil {
-			it.Row = *f.Members[m.name]
+		switch {
+		case it.Skip != "":
+		case failure != nil:
+			it.Skip = reason(failure)
+			it.Failure = failure
+		case i < len(pictures)-1:
+			it.Data = bytes.Clone(data) // an item's bytes are its own
+		default:
+			it.Data = data
 		}
-		it.Row = it.Row.over(sidecarRow)
-		it.Warning = warning
-		var err error
-		if picture.Form != Plain {
-			it.Skip = "an archive inside an archive is not opened: unpack the outer one"
-		} else if it.Data, err = readMember(m, open); err != nil {
-			it.Skip = reason(err)
-			it.Failure = err
+		if err := emit(it); err != nil {
+			return err
 		}
-		return emit(it)
-	})
+	}
+	return nil
+}
+
+// describe returns the item of a picture whose bytes are those of holder, without the bytes.
+func (x *expansion) describe(picture File, holder member) Item {
+	it := Item{File: x.file, Member: picture.Path, Offset: holder.offset, Size: holder.size, Companions: picture.extra().Companions}
+	sidecarRow, warning := x.readSidecars(picture.Sidecars, it.Companions, x.sidecar)
+	if x.file.Extra != nil && x.file.Members[it.Member] != nil {
+		it.Row = *x.file.Members[it.Member]
+	}
+	it.Row = it.Row.over(sidecarRow)
+	it.Warning = warning
+	it.Skip = whyNotRead(it.Member)
+	if holder.kind != regularFile {
+		it.Skip = fmt.Sprintf("it is a link to %s, which is not in the archive", holder.target)
+	} else if holder.name != it.Member {
+		x.linkRoom -= min(holder.size, MaxFileBytes)
+		if x.linkRoom < 0 {
+			it.Skip = "with its links, " + path.Base(x.file.Path) + " is too large: " + errExpands.Error()
+		}
+	}
+	return it
+}
+
+func (x *expansion) sidecar(name string) ([]byte, error) {
+	text := x.text(name)
+	if text == nil {
+		text = x.borrowed[name]
+	}
+	if text == nil {
+		return nil, errors.New("it is damaged or too large")
+	}
+	return text, nil
 }

@@ -3,7 +3,6 @@ package source
 import (
 	"bytes"
 	"context"
-	"io"
 	"os"
 	"path"
 	"slices"
@@ -38,8 +37,11 @@ type namesake struct{ photo, other int }
 func namesakes(entries []entry) (pairs []namesake) {
 	others := map[string][]int{}
 	for i, e := range entries {
-		if mayAccompany(e.name) {
-			stem := plainName(stemOf(e.name))
+		stems := motionStems(e.name)
+		if stems == nil && mayAccompany(e.name) {
+			stems = []string{photoStem(e.name)}
+		}
+		for _, stem := range stems {
 			others[stem] = append(others[stem], i)
 		}
 	}
@@ -97,6 +99,9 @@ func findCompanions(pictures []entry, read momentReader) (items []entry, compani
 }
 
 func accompanies(other entry, ofPhoto, ofOther moment.Moment) bool {
+	if motionStems(other.name) != nil {
+		return true
+	}
 	isFilm := features.KindOfName(other.name) == features.Video && other.size >= maxClipBytes
 	return moment.SameLivePhoto(ofPhoto, ofOther) || !isFilm && moment.SameTime(ofPhoto, ofOther)
 }
@@ -134,7 +139,7 @@ func fileMoment(location string) moment.Moment {
 
 // archiveMoments reads, in one pass, the members of an archive that have namesakes.
 // It returns the reader for each folder.
-func archiveMoments(ctx context.Context, location string, form Form, folders map[string][]entry) func(dir string) momentReader {
+func archiveMoments(ctx context.Context, a archive, folders map[string][]entry) func(dir string) momentReader {
 	moments := map[string]moment.Moment{}
 	for dir, entries := range folders {
 		for _, name := range namesOf(entries, namesakes(entries)) {
@@ -143,7 +148,7 @@ func archiveMoments(ctx context.Context, location string, form Form, folders map
 	}
 	if len(moments) > 0 {
 		// The reading of the pictures meets any error again, and reports it.
-		_ = walkArchive(ctx, location, form, func(m member, open func() (io.ReadCloser, error)) error {
+		_ = a.walkFiles(ctx, func(m member, open opener) error {
 			if _, wanted := moments[m.name]; wanted {
 				data, _ := readMember(m, open)
 				moments[m.name] = moment.Read(bytes.NewReader(data), int64(len(data)))

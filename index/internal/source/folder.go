@@ -56,10 +56,10 @@ func (w *walk) folder(ctx context.Context, dir string, found contents) error {
 		case w.leavesOut(dir, inside, e):
 		case e.err != nil && isSidecar(e.name): // its picture keeps its text, and tries it again
 			files = append(files, e.entry)
-		case e.err != nil:
-			if !e.linked || !isMedia(e.name) { // a link may lead to a share that is down
-				w.gap(w.src, within(), e.err)
-			}
+		case e.err != nil && e.linked && isMedia(e.name):
+			w.addSkip(w.src, within(), "it is a link that leads nowhere: "+reason(e.err))
+		case e.err != nil: // a link may lead to a share that is down
+			w.gap(w.src, within(), e.err)
 		case e.mode.IsDir() && e.linked:
 			w.links = append(w.links, within())
 		case e.mode.IsDir():
@@ -153,7 +153,7 @@ func (s *Scanner) holdsPictures(dir string, e entry) bool {
 		return false
 	}
 	defer file.Close()
-	head, _ := io.ReadAll(io.LimitReader(file, 512))
+	head, _ := io.ReadAll(io.LimitReader(file, sniffedBytes))
 	format, _ := features.Sniff(head)
 	return format != ""
 }

@@ -129,13 +129,7 @@ func (j *joiner) picturesIn(ctx context.Context, f *File) (names []string) {
 	case f.Form == Parquet:
 		return parquetMembers(ctx, src.Locate(f.Path), &j.Options)
 	}
-	members, _, _ := listArchive(ctx, src.Locate(f.Path), f.Form)
-	for _, m := range members {
-		if isMedia(m.name) {
-			names = append(names, m.name)
-		}
-	}
-	return names
+	return j.archiveAt(src.Locate(f.Path), f.Form).list(ctx).pictureNames()
 }
 
 func inParallel(n int, job func(i int)) {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/espalier/espalier/internal/parallel"
 	"github.com/espalier/espalier/internal/sitedir"
@@ -34,7 +35,8 @@ func list(ctx context.Context, location string) contents {
 	}
 	c := contents{location: location}
 	c.isIndex = slices.ContainsFunc(names, func(e fs.DirEntry) bool { return e.Name() == "espalier.json" })
-	names = slices.DeleteFunc(names, func(e fs.DirEntry) bool { return hidden(e.Name()) })
+	above := strings.Split(filepath.ToSlash(location), "/")
+	names = slices.DeleteFunc(names, func(e fs.DirEntry) bool { return hidden(e.Name()) || isDerived(above, e.Name()) })
 	hasData := slices.ContainsFunc(names, func(e fs.DirEntry) bool { return e.Name() == sitedir.Data })
 	if hasData && sitedir.Is(location) { // its pictures are copies of ours
 		names = slices.DeleteFunc(names, func(e fs.DirEntry) bool { return sitedir.Owns(e.Name()) })

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
 	"maps"
 	"os"
 	"slices"
@@ -53,13 +52,13 @@ func (d *delivery) finish(ctx context.Context, problem func(i int) error) error 
 }
 
 // ReadMembers reads members of a zip or tar archive by name, in one pass.
-func ReadMembers(ctx context.Context, location string, names []string, visit MemberFunc) error {
+func ReadMembers(ctx context.Context, location string, names []string, opts *Options, visit MemberFunc) error {
 	d := newDelivery(len(names), visit)
 	byName := map[string][]int{}
 	for i, name := range names {
 		byName[name] = append(byName[name], i)
 	}
-	err := walkArchive(ctx, location, formOf(location), func(m member, open func() (io.ReadCloser, error)) (stop error) {
+	err := opts.archiveAt(location, formOf(location)).walkFiles(ctx, func(m member, open opener) (stop error) {
 		if wanted := byName[m.name]; wanted != nil {
 			data, problem := readMember(m, open)
 			for _, i := range wanted {
@@ -115,8 +114,11 @@ func (r *rereading) offer(candidates []int, data []byte) error {
 // again in byContent unless they are due to a stale offset.
 func (r *rereading) inPlace(ctx context.Context) {
 	form := formOf(r.location)
-	if form == Zip || form == TarGzip {
-		r.byName(ctx, form)
+	if form == PackedTar { // all of it is unpacked anyway, and byContent also finds what links lead to
+		return
+	}
+	if form == Zip {
+		r.inZip(ctx)
 		return
 	}
 	at := map[int64][]int{}
@@ -134,12 +136,12 @@ func (r *rereading) inPlace(ctx context.Context) {
 	}
 }
 
-func (r *rereading) byName(ctx context.Context, form Form) {
+func (r *rereading) inZip(ctx context.Context) {
 	named := map[string][]int{}
 	for i, want := range r.wanted {
 		named[want.Member] = append(named[want.Member], i)
 	}
-	_ = walkArchive(ctx, r.location, form, func(m member, open func() (io.ReadCloser, error)) error {
+	_ = r.opts.archiveAt(r.location, Zip).walkFiles(ctx, func(m member, open opener) error {
 		if named[m.name] == nil {
 			return nil
 		}
@@ -155,6 +157,9 @@ func (r *rereading) inTar(ctx context.Context, offsets []int64, at map[int64][]i
 	}
 	defer file.Close()
 	for _, offset := range offsets {
+		if offset == 0 { // they do not lie in the file as they are
+			continue
+		}
 		data := make([]byte, r.wanted[at[offset][0]].Size)
 		if _, err := file.ReadAt(data, offset); err != nil || ctx.Err() != nil || r.offer(at[offset], data) != nil {
 			return
@@ -252,7 +257,7 @@ func (r *rereading) byContent(ctx context.Context) error {
 		defer t.close()
 		return t.each(0, func(_ record, picture []byte) error { return consider(picture) })
 	}
-	return walkArchive(ctx, r.location, form, func(m member, open func() (io.ReadCloser, error)) error {
+	return r.opts.archiveAt(r.location, form).walkFiles(ctx, func(m member, open opener) error {
 		if !sizes[m.size] {
 			return nil
 		}

@@ -55,11 +55,13 @@ type Reader struct {
 
 	mu       sync.Mutex
 	matrices map[string]*npy.File
+	parts    map[Part]func() listedPart
 }
 
 // NewReader returns a reader of sources. The store may be nil.
 func NewReader(sources []Source, opts Options, store Store) *Reader {
 	r := &Reader{Options: opts, store: store, sources: map[uint32]Source{}, matrices: map[string]*npy.File{}}
+	r.parts = map[Part]func() listedPart{}
 	r.pages.Cache, _ = lru.New[string, func() (*page.Page, error)](64) // fails only for a size below one
 	r.Exclusions = NewExclusions(opts.Exclude, sources)
 	for _, src := range sources {

@@ -122,7 +122,7 @@ const largeMember = 32 << 20
 // openLargeTarMember trusts the stamp of an archive, or returns nil. A browser
 // asks for a film in many ranges, and each would otherwise hash the whole of it.
 func openLargeTarMember(location string, want Indexed) io.ReadSeekCloser {
-	if want.Size <= largeMember || formOf(location) != Tar {
+	if want.Size <= largeMember || want.Offset == 0 || formOf(location) != Tar {
 		return nil
 	}
 	file, err := os.Open(location)

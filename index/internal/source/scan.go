@@ -42,9 +42,11 @@ type Scanner struct {
 	sidecars map[string]map[string]string
 	// leftOut has the locations of the excluded files and folders that the walks met.
 	leftOut []string
-	byID    map[uint32]Source
-	tables  []*table
-	reading map[uint32]func() (*tableFile, error)
+	// unpacked has the folders of Takeout's parts, by their paths within those.
+	unpacked map[string][]unpackedFolder
+	byID     map[uint32]Source
+	tables   []*table
+	reading  map[uint32]func() (*tableFile, error)
 }
 
 // Scan lists the sources. One that cannot be reached is a Gap; a new table that
@@ -57,6 +59,7 @@ func (s Scanner) Scan(ctx context.Context, sources []Source) (*Listing, error) {
 	}
 	s.sources, s.folders, s.apart = sources, map[string]string{}, map[string]bool{}
 	s.sidecars = map[string]map[string]string{}
+	s.unpacked = map[string][]unpackedFolder{}
 	s.byID = map[uint32]Source{}
 	for _, src := range sources {
 		s.byID[src.ID] = src
@@ -86,6 +89,8 @@ func (s Scanner) Scan(ctx context.Context, sources []Source) (*Listing, error) {
 			}
 		}
 	}
+	s.joinParts()
+	s.joinUnpacked()
 	s.stampEncoding()
 	if err := s.tolerateVectors(s.readVectors()); err != nil {
 		return nil, err
@@ -183,8 +188,16 @@ func hidden(name string) bool {
 		slices.Contains(systemFolders, strings.ToLower(name))
 }
 
-// IsHidden reports a path with a hidden name in it.
-func IsHidden(within string) bool { return slices.ContainsFunc(strings.Split(within, "/"), hidden) }
+// IsHidden reports a path with a hidden name in it, or one that leads into a library's own copies.
+func IsHidden(within string) bool {
+	names := strings.Split(within, "/")
+	for i, name := range names {
+		if hidden(name) || isDerived(names[:i], name) {
+			return true
+		}
+	}
+	return false
+}
 
 // matches tries patterns on a path and the folders above it, in any letter case.
 // One with no slash is tried on each name.
@@ -216,6 +229,12 @@ func (o *Options) wants(within string) bool {
 
 // addFiles adds the pictures and containers among one folder's entries.
 func (s *Scanner) addFiles(src Source, dir string, entries []entry, isPicture func(entry) bool) {
+	s.noteUnpacked(src, dir, entries)
+	for _, e := range entries {
+		if why := whyUnopened(e.name); why != "" && !isPicture(e) {
+			s.addSkip(src, path.Join(dir, e.name), why)
+		}
+	}
 	for _, f := range gather(dir, entries, folderMoments(src, dir), func(e entry) bool {
 		return (len(s.Include) == 0 || s.wants(path.Join(dir, e.name))) && isPicture(e)
 	}) {
@@ -227,15 +246,24 @@ func (s *Scanner) addFiles(src Source, dir string, entries []entry, isPicture fu
 	}
 }
 
+// addSkip lists a file that may be or hold a picture, and cannot be read.
+func (s *Scanner) addSkip(src Source, within, why string) {
+	if s.wants(within) {
+		s.Files = append(s.Files, File{Source: src.ID, Path: within, Extra: &Extra{Skip: why}})
+	}
+}
+
 func (s *Scanner) scanRemote(ctx context.Context, src Source) error {
 	if s.Store == nil {
 		s.gap(src, "", errors.New("only espalier-fleet reads object storage"))
 		return nil
 	}
 	folders := map[string][]entry{}
+	top := path.Base(src.Root)
 	err := s.Store.List(ctx, src.Location, func(within string, size int64, version string) {
 		within = strings.TrimPrefix(path.Join(strings.TrimPrefix(src.Location, src.Root), within), "/")
-		if !IsHidden(within) && !s.Exclusions.Has(src, within) {
+		isCopy := isLibrary(top) && IsHidden(top+"/"+within)
+		if !IsHidden(within) && !isCopy && !s.Exclusions.Has(src, within) {
 			dir, name := path.Split(within)
 			folders[dir] = append(folders[dir], entry{name, size, xxh3.HashStringSeed(version, uint64(size))})
 		}
@@ -246,7 +274,7 @@ func (s *Scanner) scanRemote(ctx context.Context, src Source) error {
 	}
 	dropSites(folders)
 	for _, dir := range slices.Sorted(maps.Keys(folders)) {
-		s.addFiles(src, dir, folders[dir], func(e entry) bool { return IsFile(e.name) })
+		s.addFiles(src, dir, folders[dir], func(e entry) bool { return IsFile(e.name) || motionStems(e.name) != nil })
 	}
 	return nil
 }

@@ -3,7 +3,6 @@ package source
 import (
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -23,42 +22,16 @@ func isSidecar(name string) bool {
 
 func stemOf(name string) string { return strings.TrimSuffix(name, path.Ext(name)) }
 
-// albumFiles are Google Takeout's names, in several languages, for an album's own JSON.
-var albumFiles = []string{
-	"metadata.json", "métadonnées.json", "metadaten.json", "metadatos.json", "metadati.json", "metadados.json", "metagegevens.json",
-}
-
-var (
-	copyNumber = regexp.MustCompile(`\(\d+\)$`)
-	edited     = regexp.MustCompile(`-(edited|bearbeitet|modifié|editado|modificato|bewerkt|ha editado|edytowane|編集済み)$`) //nolint:misspell // Italian
-)
-
 // sidecarNames lists the names that a picture's sidecars may have, best first.
 func sidecarNames(name string, companions []string) []string {
 	name = plainName(name)
-	stem, extension := stemOf(name), path.Ext(name)
+	stem := stemOf(name)
 	names := []string{name + ".xmp", stem + ".xmp"}
 	for _, companion := range companions {
 		names = append(names, plainName(companion)+".xmp")
 	}
 	names = append(names, name+".txt", stem+".txt", name+".json", stem+".json", stem+".cls")
-	// Takeout moves a copy's number to the end, gives an edited picture its
-	// original's file, and cuts names to 46 characters.
-	takeout := func(base, number string) {
-		for _, long := range []string{base + ".supplemental-metadata", base} {
-			letters := []rune(long)
-			names = append(names, long+number+".json", string(letters[:min(len(letters), 46)])+number+".json")
-		}
-	}
-	takeout(name, "")
-	number := ""
-	if strings.HasSuffix(stem, ")") {
-		number = copyNumber.FindString(stem)
-	}
-	if original := strings.TrimSuffix(stem, number); number != "" || strings.Contains(stem, "-") {
-		takeout(edited.ReplaceAllString(original, "")+extension, number)
-	}
-	return append(names, albumFiles...)
+	return slices.Concat(names, takeoutNames(name), albumFiles)
 }
 
 // readSidecars merges sidecars. One that cannot be read costs only its own text.

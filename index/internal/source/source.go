@@ -8,6 +8,7 @@ import (
 	"encoding/binary"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/zeebo/xxh3"
@@ -69,7 +70,7 @@ const (
 	Plain Form = iota
 	Zip
 	Tar
-	TarGzip
+	PackedTar
 	WARC
 	Parquet
 )
@@ -77,24 +78,29 @@ const (
 // FormOf returns the form that a file's name gives it.
 func FormOf(name string) Form { return formOf(name) }
 
+// packedExtensions may follow ".tar".
+var packedExtensions = []string{".gz", ".bz2", ".xz", ".zst", ".zstd"}
+
 func formOf(name string) Form {
-	switch name = strings.ToLower(name); path.Ext(name) {
-	case ".zip", ".cbz":
+	name = strings.ToLower(name)
+	extension := path.Ext(name)
+	switch extension {
+	case ".zip", ".cbz", ".zipx", ".wacz":
 		return Zip
-	case ".tar":
+	case ".tar", ".cbt":
 		return Tar
-	case ".tgz":
-		return TarGzip
+	case ".tgz", ".tbz", ".tbz2", ".txz", ".tzst":
+		return PackedTar
 	case ".warc":
 		return WARC
 	case ".parquet":
 		return Parquet
-	case ".gz":
-		if inner := formOf(strings.TrimSuffix(name, ".gz")); inner == Tar {
-			return TarGzip
-		} else if inner == WARC {
-			return WARC
-		}
+	}
+	if strings.HasSuffix(name, ".warc.gz") {
+		return WARC
+	}
+	if slices.Contains(packedExtensions, extension) && path.Ext(stemOf(name)) == ".tar" {
+		return PackedTar
 	}
 	return Plain
 }
@@ -121,6 +127,7 @@ type Extra struct {
 	Row        *Row
 	Members    map[string]*Row // of a container
 	Page       *PageRef
+	Parts      []Part // the rest of an archive's download, nearest first
 	// Tables has, by member, what each table gave to Row or Members. It is nil if one
 	// table gave all, as is usual, and SoleTable is then that one.
 	Tables    map[string][]TableText
