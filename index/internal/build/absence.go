@@ -63,7 +63,7 @@ func (b *builder) noteGaps(listing *source.Listing) error {
 			listing.Gaps = append(listing.Gaps, source.Gap{Source: s.ID, Why: source.NoPictures})
 		}
 	}
-	if len(listing.Files) > 0 || b.next.Generation > 0 {
+	if len(listing.Files) > 0 || b.next.Generation > 0 || len(b.next.Sources) == 0 {
 		return nil
 	}
 	problem := "there are no pictures in " + string(b.next.Sources[0].Location)
@@ -252,14 +252,15 @@ func (b *builder) warnOfSome(warnings []string) {
 	}
 }
 
-// warnOfHeld names each place whose files are kept, and each gap that had none. With
-// Prune, it forgets the sources that are not there.
+// warnOfHeld names each place whose files are kept, and goes on to the gaps that had none.
 func (b *builder) warnOfHeld(p *plan, kept []heldFile) {
 	files := map[string]int{}
 	first := map[string]*heldFile{}
 	for i := range kept {
-		if files[kept[i].Location]++; first[kept[i].Location] == nil {
-			first[kept[i].Location] = &kept[i]
+		place := kept[i].Location
+		files[place]++
+		if first[place] == nil {
+			first[place] = &kept[i]
 		}
 	}
 	var warnings []string
@@ -272,9 +273,15 @@ func (b *builder) warnOfHeld(p *plan, kept []heldFile) {
 		}
 	}
 	b.warnOfSome(warnings)
+	b.settleGaps(p.gaps, files)
+}
+
+// settleGaps warns of each gap that has no kept files, which are counted by place. With
+// Prune, it forgets the sources that are not there.
+func (b *builder) settleGaps(gaps []source.Gap, files map[string]int) {
 	sources := b.sourcesByID()
 	pruned := map[uint32]bool{}
-	for _, g := range p.gaps {
+	for _, g := range gaps {
 		place := sources[g.Source].Location
 		if g.Prefix != "" {
 			place = sources[g.Source].Locate(g.Prefix)

@@ -61,7 +61,7 @@ func (b *builder) plan(listing *source.Listing, held []heldFile) (*plan, error) 
 		p.hold(h)
 	}
 	readAnew := b.old != nil && !reflect.DeepEqual(b.old.Manifest.Settings.Reading, b.next.Settings.Reading)
-	remembers := listing.TextUnknown && !b.Prune
+	unread := b.unreadOf(listing)
 	for i := range listing.Files {
 		f := &listing.Files[i]
 		r, had := b.stock.files[f.Key()]
@@ -71,50 +71,22 @@ func (b *builder) plan(listing *source.Listing, held []heldFile) (*plan, error) 
 		var memories map[string]source.Memory
 		if had {
 			key := b.shelf.Key(b.stock.rows[r.start])
-			sameText := key.TextStamp == f.TextStamp || remembers && (key.TextStamp == remembering(f.TextStamp) || f.Form == source.Parquet)
 			sameMembers := f.Form == source.Plain || !readAnew
-			if key.Stamp == f.Stamp && sameText && sameMembers && b.usable(r) {
+			if key.Stamp == f.Stamp && unread.sameText(key, f) && sameMembers && b.usable(r) {
 				p.keep(r)
 				continue
 			}
 			p.before[f.Key()] = r
-			if remembers {
-				memories = b.memories(r, listing.UnreadTables)
+			if len(unread.ids) > 0 {
+				memories = b.memories(r, unread.ids)
 			}
 		}
 		// A copy lets go of the listing, of which an update needs little.
 		described := listing.Describe(*f, memories)
 		if len(memories) > 0 {
-			described.TextStamp = remembering(f.TextStamp)
+			described.TextStamp = unread.stamp(f)
 		}
 		p.todo = append(p.todo, described)
 	}
 	return p, nil
-}
-
-// remembering returns the stamp of text that is partly remembered. It is no scan's
-// stamp, so the text is read again once the table is back, or is pruned.
-func remembering(textStamp uint64) uint64 { return source.Mix(textStamp, 1) }
-
-// memories returns, by member, what a file's rows have from tables that cannot be read now.
-func (b *builder) memories(r run, unread map[uint32]bool) map[string]source.Memory {
-	memories := map[string]source.Memory{}
-	for _, ref := range b.stock.at(r) {
-		s, row := b.shelf.At(ref)
-		if s.Keys.At(row).State != segment.Picture {
-			continue
-		}
-		record := s.Record(row)
-		var memory source.Memory
-		for _, share := range record.TableShares(s.Recipe, unread) {
-			memory.Texts = append(memory.Texts, source.TableText{Table: share.Table, Meta: *share.Meta})
-		}
-		if s.Recipe.Pixels.OwnVectors {
-			memory.Vector = s.Recipe.Pixels.Numbers(s.Looks.At(row))
-		}
-		if memory.Texts != nil || memory.Vector != nil {
-			memories[record.Member] = memory
-		}
-	}
-	return memories
 }

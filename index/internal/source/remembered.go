@@ -69,13 +69,14 @@ func (s *Scanner) tolerateVectors(err error) error {
 	return nil
 }
 
-// noteUnreadTables lists the tables that gave no rows.
+// noteUnreadTables lists the tables that gave no rows, other than those that are excluded.
 func (s *Scanner) noteUnreadTables() {
 	s.UnreadTables = map[uint32]bool{}
 	s.tableOrder = map[uint32]int{VectorTables: -1}
 	for i, src := range s.sources {
 		s.tableOrder[src.ID] = i
-		if s.TextUnknown && src.Root != src.Location && IsTable(src.Location) {
+		isTable := src.Root != src.Location && IsTable(src.Location)
+		if s.TextUnknown && isTable && !s.Exclusions.hasSource(src) {
 			s.UnreadTables[src.ID] = true
 		}
 	}
