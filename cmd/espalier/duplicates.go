@@ -3,6 +3,8 @@ package main
 import (
 	"fmt"
 	"io"
+	"slices"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
@@ -46,9 +48,17 @@ func printSpareFiles(cmd *cobra.Command, x *index.Index) error {
 	if err != nil {
 		return err
 	}
+	// The list is fed to rm, and a name that is spelt another way may be another file's.
+	paths = slices.DeleteFunc(paths, func(path string) bool {
+		printable := utf8.ValidString(path) && (cli.JSON(cmd) || cli.Text(path) == path)
+		if !printable {
+			cli.Notef(cmd, "Not listed, as its name cannot be printed as it is: %q", path)
+		}
+		return !printable
+	})
 	return cli.Print(cmd, paths, func(w io.Writer) {
 		for _, path := range paths {
-			fmt.Fprintln(w, cli.Text(path))
+			fmt.Fprintln(w, path)
 		}
 	})
 }

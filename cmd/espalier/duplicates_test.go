@@ -1,9 +1,12 @@
 package main
 
 import (
+	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/espalier/espalier/index"
@@ -38,5 +41,25 @@ func TestDuplicatesMarksTheBestAndListsSpareFiles(t *testing.T) {
 	}
 	if got := run(t, "", "duplicates", "--all-but-best", "--limit=1", at); got.code != 2 {
 		t.Errorf("got %+v", got)
+	}
+}
+
+// Each spare's name, as a terminal or JSON spells it, is the name of a picture that has no copy.
+func TestSpareFilesAreListedOnlyByTheirTrueNames(t *testing.T) {
+	dir := t.TempDir()
+	at := "--index=" + filepath.Join(t.TempDir(), "index")
+	if runtime.GOOS == "windows" || os.WriteFile(filepath.Join(dir, "caf\xe9.jpg"), fixture.JPEG(1), 0o666) != nil {
+		t.Skip("this file system takes only Unicode names")
+	}
+	twoLines := "two\nlines.jpg"
+	fixture.Write(t, dir, map[string][]byte{
+		"a.jpg": fixture.JPEG(1), twoLines: fixture.JPEG(1), "caf\uFFFD.jpg": fixture.JPEG(2), `two\nlines.jpg`: fixture.JPEG(3),
+	})
+	runJSON[index.Report](t, "build", dir, at)
+	if got := run(t, "", "duplicates", "--all-but-best", at); got.stdout != "" || strings.Count(got.stderr, "Not listed") != 2 {
+		t.Errorf("got %+v", got)
+	}
+	if got := runJSON[[]string](t, "duplicates", "--all-but-best", at); !slices.Equal(got, []string{filepath.Join(dir, twoLines)}) {
+		t.Errorf("got %q", got)
 	}
 }
