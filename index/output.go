@@ -93,15 +93,8 @@ func isPartOfAnIndex(location string, isFile bool) bool {
 
 // withoutLinks returns the absolute path that a write would reach. Its end need not exist.
 func withoutLinks(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil { // first, as "link/.." is not "."
 		path = resolved
 	}
-	path = build.Absolute(path)
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	if dir := filepath.Dir(path); dir != path {
-		return filepath.Join(withoutLinks(dir), filepath.Base(path))
-	}
-	return path
+	return source.RealPath(build.Absolute(path))
 }

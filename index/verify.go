@@ -55,7 +55,8 @@ func Verify(ctx context.Context, dir string) (problems []string, err error) {
 }
 
 func checkTree(g *generation.Generation) error {
-	t, shape := g.Tree(), g.Manifest.Settings.Shape
+	t := g.Tree()
+	shape := g.Manifest.Settings.Shape
 	deepest := 1
 	for holds := shape.LeafSize; holds < g.Len(); holds *= shape.Fanout {
 		deepest++
@@ -118,14 +119,15 @@ func checkPictures(g *generation.Generation) error {
 	if err != nil {
 		return err
 	}
-	right, docs := 0, g.Docs.All()
+	docs := g.Docs.All()
+	count := 0
+	agree := true
 	err = reader.IDs(func(doc int, id uint64) {
-		if doc >= len(docs) || int(docs[doc]) >= len(identities) || identities[docs[doc]].ID != id {
-			right = -g.Len() - 1
-		}
-		right++
+		isPlaced := doc < len(docs) && int(docs[doc]) < len(identities)
+		agree = agree && isPlaced && identities[docs[doc]].ID == id
+		count++
 	})
-	if err == nil && right != g.Len() {
+	if err == nil && (!agree || count != g.Len()) {
 		err = errors.New("the search index and the tree do not hold the same pictures")
 	}
 	return err

@@ -26,7 +26,7 @@ func (b *builder) movedTo(ctx context.Context, old, named manifest.Source) bool 
 	found := 0
 	tries := min(len(own), sampleSize)
 	for i := range tries {
-		if b.isThere(ctx, reader, there, own[i*len(own)/tries]) {
+		if b.hasFile(ctx, reader, there, own[i*len(own)/tries]) {
 			found++
 		}
 	}
@@ -50,8 +50,8 @@ func (b *builder) filesWithPictures(id uint32) (own []run) {
 
 var errSampled = errors.New("the sample is complete")
 
-// isThere reports whether a file has the same pictures in another source.
-func (b *builder) isThere(ctx context.Context, reader *source.Reader, there source.Source, r run) bool {
+// hasFile reports whether a file has the same pictures in another source.
+func (b *builder) hasFile(ctx context.Context, reader *source.Reader, there source.Source, r run) bool {
 	contents := map[uint64]bool{}
 	for _, ref := range b.stock.at(r) {
 		if key := b.shelf.Key(ref); key.State == segment.Picture {

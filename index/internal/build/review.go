@@ -3,7 +3,6 @@ package build
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/espalier/espalier/index/internal/segment"
 	"github.com/espalier/espalier/index/internal/source"
@@ -37,7 +36,7 @@ func (r *review) file(f *source.File, fresh []segment.Ref) ([]segment.Ref, error
 	}
 	last := r.shelf.Key(fresh[len(fresh)-1])
 	if last.State == segment.Picture && last.TextStamp != f.TextStamp {
-		warning := r.shelf.Record(fresh[len(fresh)-1]).OuterWarning
+		warning := r.shelf.OuterWarning(fresh[len(fresh)-1])
 		r.warnings = append(r.warnings, fmt.Sprintf("%s: %s; the next build tries again", r.locate(f), warning))
 		if had && r.keepsText(old, fresh) {
 			r.plan.keep(was)
@@ -69,7 +68,7 @@ func (r *review) noteFaultyText(f *source.File, fresh []segment.Ref) {
 		return
 	}
 	for _, ref := range fresh {
-		if warning := r.shelf.Record(ref).OuterWarning; warning != "" {
+		if warning := r.shelf.OuterWarning(ref); warning != "" {
 			r.warnings = append(r.warnings, fmt.Sprintf("%s: %s", r.locate(f), warning))
 			return
 		}
@@ -86,7 +85,7 @@ func (r *review) keepsText(old, fresh []segment.Ref) bool {
 	if before.State != segment.Picture || before.Stamp != now.Stamp {
 		return false
 	}
-	if r.shelf.Record(old[0]).OuterWarning == "" {
+	if r.shelf.OuterWarning(old[0]) == "" {
 		return !r.Prune
 	}
 	return before.TextStamp == now.TextStamp && before.Text == now.Text && before.Look == now.Look
@@ -111,11 +110,6 @@ func (r *review) readingOf(refs []segment.Ref) reading {
 		}
 	}
 	return result
-}
-
-// isPartial reports a picture of which only the start could be decoded, as the decoder warns.
-func (b *builder) isPartial(ref segment.Ref) bool {
-	return strings.Contains(b.shelf.Record(ref).Warning, "cut short")
 }
 
 // keepLost returns a file's rows, with the old ones of the pictures that a failure hides.
@@ -167,7 +161,7 @@ func (r *review) keepLost(f *source.File, was run, fresh []segment.Ref) ([]segme
 // hides returns the failure, if any, that keeps an old picture from being read now.
 func (r *review) hides(now reading, old segment.Ref) string {
 	successor, found := now.pictures[r.shelf.Key(old).Place]
-	if found && r.isPartial(successor) && !r.isPartial(old) {
+	if found && r.shelf.Record(successor).IsPartial() && !r.shelf.Record(old).IsPartial() {
 		return "only its start can be decoded"
 	}
 	if found {

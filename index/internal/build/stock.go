@@ -36,7 +36,8 @@ func (s *stock) at(r run) []segment.Ref { return s.rows[r.start:r.end] }
 // though its pictures may still spare some decoding.
 func (s *stock) add(ref segment.Ref, key *segment.Key) {
 	if key.First {
-		s.open.start, s.openFile = uint32(len(s.rows)), key.File
+		s.open.start = uint32(len(s.rows))
+		s.openFile = key.File
 	}
 	s.rows = append(s.rows, ref)
 	s.open.end = uint32(len(s.rows))
@@ -111,7 +112,8 @@ func (s *stock) pictures(refs []segment.Ref, serves func(segment.Recipe) bool) (
 func (s *stock) spare(kept []bool) map[uint64][]segment.Ref {
 	byContent := map[uint64][]segment.Ref{}
 	var last segment.Key
-	taking, whole := false, true
+	taking := false
+	whole := true
 	for i, ref := range s.rows {
 		if kept[i] {
 			continue
@@ -124,7 +126,8 @@ func (s *stock) spare(kept []bool) map[uint64][]segment.Ref {
 			taking = key.Frame == 0 && key.State == segment.Picture && byContent[key.Content] == nil
 		}
 		// The frames of a file that a crash cut off cannot stand for all of it.
-		last, whole = key, key.Last || key.Frame == 0 && s.alone(ref)
+		whole = key.Last || key.Frame == 0 && s.alone(ref)
+		last = key
 		if taking {
 			byContent[key.Content] = append(byContent[key.Content], ref)
 		}
@@ -190,7 +193,10 @@ func (b *builder) takeStock(current *manifest.Manifest) error {
 // countWhole counts the pictures of a run that were read with no failure.
 func (b *builder) countWhole(r run) (count int) {
 	for _, ref := range b.stock.at(r) {
-		if b.shelf.Key(ref).State == segment.Picture && !b.isPartial(ref) && b.shelf.Record(ref).OuterWarning == "" {
+		if b.shelf.Key(ref).State != segment.Picture {
+			continue
+		}
+		if record := b.shelf.Record(ref); !record.IsPartial() && record.OuterWarning == "" {
 			count++
 		}
 	}

@@ -1,6 +1,7 @@
 package segment
 
 import (
+	"bytes"
 	"strings"
 
 	"github.com/espalier/espalier/features"
@@ -15,5 +16,18 @@ func (s *Shelf) Flawed(ref Ref) bool {
 	if opened.Fingerprints.At(row).Contrast < minContrast {
 		return true
 	}
-	return strings.Contains(opened.Record(row).Warning, features.PartlyRead)
+	return opened.Record(row).IsPartial()
+}
+
+// IsPartial reports a picture of which only a part could be decoded.
+func (r *Record) IsPartial() bool { return strings.Contains(r.Warning, features.PartlyRead) }
+
+// OuterWarning returns that field of a row's record. It is asked of every new row, and
+// few have one, so the record is parsed only if the field's JSON name is in it.
+func (s *Shelf) OuterWarning(ref Ref) string {
+	opened, row := s.At(ref)
+	if !bytes.Contains(opened.records.At(row), []byte(`"uw":`)) {
+		return ""
+	}
+	return opened.Record(row).OuterWarning
 }
