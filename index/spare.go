@@ -97,6 +97,9 @@ func (v *view) isKeptElsewhere(position int) bool {
 	if v.record(position).Kind == features.Video && !source.SameSamples(own.holder, best.holder) {
 		return false
 	}
+	if own.Content != best.Content && hasSurplus(own, best, v.record(position), v.record(bestAt)) {
+		return false
+	}
 	return own.sharesCompanions(best)
 }
 

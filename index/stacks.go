@@ -57,8 +57,9 @@ func (x *Index) Duplicates(offset, limit int) (Duplicates, error) {
 // SpareFiles returns the sorted paths of all but the best: the files that can be
 // deleted, all together, with no picture lost. It leaves out archives, a file with
 // a page or a companion that is not kept elsewhere, a video, RAW file or drawing
-// that is not the same bytes as the best, and any file that has changed since the
-// last build, or whose best has changed or cannot be reached.
+// that is not the same bytes as the best, a master or a file with a clip or metadata
+// that the best lacks, and any file that has changed since the last build, or whose
+// best has changed or cannot be reached.
 func (x *Index) SpareFiles() ([]string, error) {
 	return answer(x, func(v *view) ([]string, error) {
 		paths := []string{}
