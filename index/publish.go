@@ -63,6 +63,9 @@ func (p *publication) choose(ctx context.Context, q Query) (top int, err error) 
 	if found.corrected != "" {
 		return 0, errorf(ErrInvalid, "no picture matches %q: did you mean %q?", q.Text, found.corrected)
 	}
+	if err := p.v.checkExclusions(ctx, q); err != nil {
+		return 0, err
+	}
 	p.hits = new(hitSet)
 	p.hits.positions, err = p.v.selected(ctx, Selection{Query: q})
 	return top, err
