@@ -1,10 +1,7 @@
 package source
 
 import (
-	"bytes"
-	"cmp"
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -145,27 +142,3 @@ func reason(err error) string {
 
 // IsReadError reports a failure of the file system, which says nothing about a file's content.
 func IsReadError(err error) bool { return errors.As(err, new(*fs.PathError)) }
-
-// tarBlock is the unit of a tar file, which ends with two that are all zeros.
-const tarBlock = 512
-
-// IsUnfinished reports a container that reads without an error but has not been written
-// to its end: one that is still blank, or a tar file that stops between two members.
-func IsUnfinished(location string, form Form) bool {
-	file, err := os.Open(location)
-	if err != nil {
-		return !IsRemote(location)
-	}
-	defer file.Close()
-	zeros := make([]byte, 2*tarBlock)
-	start, err := io.ReadAll(io.LimitReader(file, int64(len(zeros))))
-	if err != nil || bytes.HasPrefix(zeros, start) {
-		return true
-	}
-	if form != Tar {
-		return false
-	}
-	_, err = file.Seek(-int64(len(zeros)), io.SeekEnd)
-	end, failed := io.ReadAll(file)
-	return cmp.Or(err, failed) != nil || !bytes.Equal(end, zeros)
-}

@@ -1,0 +1,67 @@
+package index
+
+import (
+	"archive/tar"
+	"bytes"
+	"compress/gzip"
+	"fmt"
+	"testing"
+
+	"github.com/espalier/espalier/internal/fixture"
+)
+
+// tarOfPhotos returns a tar file, padded as GNU tar does it, and where each member's header starts.
+func tarOfPhotos(t *testing.T, count int) (data []byte, starts []int) {
+	const record = 10240
+	var out bytes.Buffer
+	archive := tar.NewWriter(&out)
+	for i := range count {
+		photo := fixture.Shot(scenery(i, 320, 240), 90, fixture.Exif{})
+		starts = append(starts, out.Len())
+		fixture.Must(t, archive.WriteHeader(&tar.Header{Name: fmt.Sprint(i, ".jpg"), Size: int64(len(photo))}))
+		_, err := archive.Write(photo)
+		fixture.Must(t, err)
+		fixture.Must(t, archive.Flush())
+	}
+	fixture.Must(t, archive.Close())
+	out.Write(make([]byte, (record-out.Len()%record)%record))
+	return out.Bytes(), starts
+}
+
+func TestAnArchiveWithUnwrittenPartsKeepsItsPictures(t *testing.T) {
+	whole, starts := tarOfPhotos(t, 4)
+	shorter, _ := tarOfPhotos(t, 3)
+	stored := func(data []byte) []byte {
+		var out bytes.Buffer
+		packer, err := gzip.NewWriterLevel(&out, gzip.NoCompression)
+		fixture.Must(t, err)
+		_, err = packer.Write(data)
+		fixture.Must(t, err)
+		fixture.Must(t, packer.Close())
+		return out.Bytes()
+	}
+	blanked := func(data []byte, from, to int) []byte {
+		data = bytes.Clone(data)
+		clear(data[from:to])
+		return data
+	}
+	for name, c := range map[string]struct {
+		file           string
+		before, after  []byte
+		kept, warnings int
+	}{
+		"a blank end":       {"a.tar", whole, blanked(whole, starts[2], len(whole)), 4, 1},
+		"a hole":            {"a.tar", whole, blanked(whole, starts[1], starts[2]), 4, 1},
+		"one member fewer":  {"a.tar", whole, shorter, 3, 0},
+		"a hole, packed":    {"a.tgz", stored(whole), blanked(stored(whole), starts[1], starts[1]+2048), 4, 1},
+		"one fewer, packed": {"a.tgz", stored(whole), append(stored(shorter), make([]byte, 512)...), 3, 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			b := newBed(t).put(map[string][]byte{c.file: c.before})
+			b.build(BuildOptions{}, "")
+			report := b.put(map[string][]byte{c.file: c.after}).build(BuildOptions{})
+			same(t, len(b.ids()), c.kept)
+			same(t, len(report.Warnings), c.warnings)
+		})
+	}
+}
