@@ -75,6 +75,8 @@ func (x *Exclusions) addAbsolute(entry string, matched *atomic.Bool) {
 		if wildcards == "" {
 			x.absolute.addName(exactPath(filepath.ToSlash(spelling)), matched)
 		} else {
+			// "Été [2019]" may be the very name, though the system found none with its accents typed so.
+			x.absolute.addName(exactPath(filepath.ToSlash(filepath.Join(spelling, wildcards))), matched)
 			x.absolute.globs = append(x.absolute.globs, glob{anyCase(JoinEntry(spelling, wildcards)), matched})
 		}
 	}
