@@ -40,6 +40,15 @@ func readWorkbook(location string, o *Options) (*tableFile, error) {
 		if err := t.readStoredValues(book); err != nil {
 			return nil, fmt.Errorf("sheet %q: %w", sheet, err)
 		}
+		layout, err := readSheetLayout(location, book, sheet)
+		if err != nil {
+			return nil, fmt.Errorf("sheet %q: %w", sheet, err)
+		}
+		t.fillMerged(layout.merged)
+		if layout.uncomputed != "" {
+			file.warnf("sheet %q: formulas such as that in %s have no stored result, and are read as empty: "+
+				"open the workbook in a spreadsheet program and save it", sheet, layout.uncomputed)
+		}
 		file.tables = append(file.tables, t)
 	}
 	switch {
