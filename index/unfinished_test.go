@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/espalier/espalier/internal/fixture"
@@ -53,6 +54,7 @@ func TestAnArchiveWithUnwrittenPartsKeepsItsPictures(t *testing.T) {
 		"a blank end":       {"a.tar", whole, blanked(whole, starts[2], len(whole)), 4, 1},
 		"a hole":            {"a.tar", whole, blanked(whole, starts[1], starts[2]), 4, 1},
 		"one member fewer":  {"a.tar", whole, shorter, 3, 0},
+		"one fewer, joined": {"a.tar", whole, slices.Concat(whole[:starts[1]], make([]byte, 1024), shorter[starts[1]:]), 3, 0},
 		"a hole, packed":    {"a.tgz", stored(whole), blanked(stored(whole), starts[1], starts[1]+2048), 4, 1},
 		"one fewer, packed": {"a.tgz", stored(whole), append(stored(shorter), make([]byte, 512)...), 3, 0},
 	} {

@@ -2,8 +2,8 @@ package source
 
 import (
 	"archive/tar"
+	"bufio"
 	"bytes"
-	"cmp"
 	"errors"
 	"io"
 	"os"
@@ -35,45 +35,59 @@ func IsUnfinished(location string, form Form) bool {
 	if _, err := file.Seek(0, io.SeekStart); err != nil {
 		return true
 	}
-	switch form {
-	case Tar:
-		return endsEarly(file)
-	case TarGzip:
-		return failsChecksum(file)
+	if form != Tar && form != PackedTar {
+		return false
 	}
-	return false
+	if unpack := unpackerFor(start); unpack != nil {
+		return failsChecksum(file, unpack)
+	}
+	return endsEarly(file)
 }
 
-// endsEarly reports a tar file that lacks its closing blocks, or has more than padding after them.
+// endsEarly reports a tar file that lacks its closing blocks, or has more than padding
+// between them and its end, or the next archive that `cat` has joined to it.
 func endsEarly(file *os.File) bool {
-	archive := tar.NewReader(file)
-	for {
-		_, err := archive.Next()
-		if errors.Is(err, io.EOF) {
-			break
+	const closing = 2 * tarBlock
+	for skipMembers(file) {
+		at, err := file.Seek(-closing, io.SeekCurrent)
+		if err != nil {
+			return true
 		}
-		if err != nil && !errors.Is(err, tar.ErrInsecurePath) {
+		end, err := io.ReadAll(io.LimitReader(file, closing+tarRecord))
+		blank := len(end) - len(bytes.TrimLeft(end, "\x00"))
+		if err != nil || blank < closing || blank == closing+tarRecord {
+			return true
+		}
+		if blank == len(end) {
+			return false
+		}
+		if _, err := file.Seek(at+int64(blank/tarBlock*tarBlock), io.SeekStart); err != nil {
 			return true
 		}
 	}
-	const closing = 2 * tarBlock
-	_, err := file.Seek(-closing, io.SeekCurrent)
-	end, failed := io.ReadAll(io.LimitReader(file, closing+tarRecord))
-	isBlank := len(bytes.Trim(end, "\x00")) == 0
-	return cmp.Or(err, failed) != nil || !isBlank || len(end) == closing+tarRecord
+	return true
 }
 
-// failsChecksum reads a gzip file to its checksum, which a reader of the tar inside never reaches.
-func failsChecksum(file *os.File) bool {
+// skipMembers reads on to where a tar file seems to end, and reports whether it got there.
+func skipMembers(file *os.File) bool {
+	for members := tar.NewReader(file); ; {
+		if _, err := members.Next(); err != nil && !errors.Is(err, tar.ErrInsecurePath) {
+			return errors.Is(err, io.EOF)
+		}
+	}
+}
+
+// failsChecksum reads a packed file to its checksum, which a reader of the tar inside need not reach.
+func failsChecksum(file *os.File, unpack unpacker) bool {
 	info, err := file.Stat()
 	if err != nil {
 		return true
 	}
-	unpacked, err := gzip.NewReader(file)
+	unpacked, err := unpack(bufio.NewReader(file))
 	if err != nil {
 		return true
 	}
-	_, err = io.Copy(io.Discard, io.LimitReader(unpacked, 1<<30+maxExpansion*info.Size()))
+	_, err = io.Copy(io.Discard, io.LimitReader(unpacked, maxUnpacked(info.Size())))
 	isPadded := errors.Is(err, gzip.ErrHeader) // bytes follow a stream whose checksum was right
 	return err != nil && !isPadded
 }
