@@ -32,6 +32,8 @@ const (
 const (
 	// surelyShown is the weight of a term that can be trusted to say what is shown.
 	surelyShown = 0.6
+	// chosenWord is the weight of a tag, a folder or a name, and more than running text has.
+	chosenWord = 0.75
 	// ownWord is how far apart a word must set a group to be that group's own.
 	ownWord = 0.75
 	// circumstanceScale puts what is shown first among details.
@@ -193,7 +195,7 @@ func (c *child) explained(terms []naming.Candidate) []naming.Candidate {
 	}
 	// A lone word that siblings have too gets the one that is this group's own.
 	for _, w := range c.words {
-		isOwn := w.Stated >= throughout && w.Apart >= ownWord && w.Weight >= surelyShown
+		isOwn := w.Stated >= throughout && w.Apart >= ownWord && w.Weight >= chosenWord
 		if len(terms) == 1 && terms[0].Apart < w.Apart && isOwn && fits(terms, w) {
 			return append(terms, w)
 		}

@@ -168,9 +168,12 @@ func (r *reader) weigh(phrase gist.Phrase, w *word, names names) (weight float32
 
 func saysSomething(lower string) bool { return !filingWords[lower] && !mediumWords[lower] }
 
+// isProperName reports several words of which the first and the last have capitals.
 func isProperName(text string) bool {
+	space := strings.LastIndexByte(text, ' ')
 	first, _ := utf8.DecodeRuneInString(text)
-	return unicode.IsUpper(first) && strings.Contains(text, " ")
+	last, _ := utf8.DecodeRuneInString(text[space+1:])
+	return space > 0 && unicode.IsUpper(first) && unicode.IsUpper(last)
 }
 
 // isFiling reports a code, or a word that tells only where a picture is kept.

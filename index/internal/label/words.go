@@ -35,7 +35,9 @@ func newWord(text string) *word {
 		w.code = isCode(lower)
 		w.date = !slices.ContainsFunc(strings.Fields(lower), func(part string) bool { return !calendarWords[part] })
 		w.short = isLatin(lower) && (len(lower) <= 2 || len(lower) <= 4 && text == strings.ToUpper(text))
-		w.vague = gist.IsCommon(lower) || vagueWords[lower]
+		w.vague = gist.IsCommon(lower) || !slices.ContainsFunc(strings.Fields(lower), func(part string) bool {
+			return !vagueWords[part] && !filingWords[part]
+		})
 	}
 	return w
 }
@@ -65,7 +67,7 @@ func setOf(list string) map[string]bool {
 
 // filingWords tell how pictures were made or are kept, wherever they are found.
 var filingWords = setOf(`
-dcim img dsc dscf dscn imgp imag cimg pict pxl mvimg gopr dji vid pano burst wa whats whatsapp takeout jpg jpeg png
+dcim img dsc dscf dscn imgp imag cimg pict pxl mvimg gopr dji vid pano burst wa whats whatsapp takeout jpg jpeg png eps pdf psd
 misc miscellaneous unsorted uncategorized uncategorised unknown unnamed undated unidentified untitled various none null tmp temp
 acc accession inv ref fig fol vol neg shelfmark recto verso gmail hotmail yahoo
 `)
@@ -83,7 +85,7 @@ upload uploads val valid validation version volume web wp
 var vagueWords = setOf(`
 black white grey gray red orange yellow green blue purple pink brown colour color colourful colorful background isolated
 beautiful nice cute simple favourite favorite favourites favorites close-up closeup detail scene stock shot taken showing
-shows shown standing sitting front side rear courtesy credit unsplash style version converted part
+shows shown standing sitting front side rear courtesy credit unsplash special style version converted part
 `)
 
 // mediumWords tell what a whole collection is made of, more often than what is in one picture.
