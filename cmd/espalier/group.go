@@ -27,7 +27,8 @@ func newGroupCommand() *cobra.Command {
 		Use:   "group RESULTS.jsonl --query Q",
 		Short: "Group any search engine's results by entity",
 		Long: `Each line of the file is an object with an id, and any of url, title, alt, text,
-image_url and html: the path of the hosting page, absolute or from the file's folder.`,
+image_url and html: the path of the hosting page, absolute or from the file's folder.
+A JSON array of such objects serves too.`,
 		Example: "  espalier group jaguar.jsonl --query jaguar --kb kb",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
@@ -108,29 +109,57 @@ func readResults(path string) (results []entity.Result, err error) {
 	if err != nil {
 		return nil, err
 	}
-	for number, line := range strings.Split(text, "\n") {
-		if strings.TrimSpace(line) == "" {
-			continue
-		}
-		r, err := parseResult(line, filepath.Dir(path))
-		results = append(results, r)
-		if err == nil {
-			err = entity.Options{}.Check(len(results))
-		}
+	err = eachValue(text, func(value []byte) error {
+		r, err := parseResult(string(value), filepath.Dir(path))
 		if err != nil {
-			return nil, fmt.Errorf("%s, line %d: %w", path, number+1, err)
+			return err
 		}
+		results = append(results, r)
+		return entity.Options{}.Check(len(results))
+	})
+	if err != nil {
+		return nil, fmt.Errorf("%s, %w", path, err)
 	}
 	return results, nil
 }
 
-func parseResult(line, dir string) (r entity.Result, err error) {
+// eachValue visits the values of JSON Lines, or of one array, however they are laid out. An error names the line.
+func eachValue(text string, visit func(value []byte) error) error {
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
+	decoder := json.NewDecoder(strings.NewReader(text))
+	rest := func() string { return strings.TrimLeft(text[decoder.InputOffset():], ", \t\n") }
+	inArray := false
+	for next := rest(); next != "" || inArray; next = rest() {
+		var value json.RawMessage
+		var err error
+		if inArray && strings.HasPrefix(next, "]") || !inArray && strings.HasPrefix(next, "[") {
+			inArray = !inArray
+			_, err = decoder.Token()
+		} else {
+			err = decoder.Decode(&value)
+		}
+		switch {
+		case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
+			err = errors.New("the JSON is cut short")
+		case err != nil:
+			err = fmt.Errorf("it is not JSON: %w", err)
+		case value != nil:
+			err = visit(value)
+		}
+		if err != nil {
+			return fmt.Errorf("line %d: %w", 1+strings.Count(text[:len(text)-len(next)], "\n"), err)
+		}
+	}
+	return nil
+}
+
+func parseResult(value, dir string) (r entity.Result, err error) {
 	var given struct {
 		ID                          json.RawMessage
 		URL, Title, Alt, Text, HTML string
 		ImageURL                    string `json:"image_url"`
 	}
-	if err := json.Unmarshal([]byte(line), &given); err != nil {
+	if err := json.Unmarshal([]byte(value), &given); err != nil {
 		return r, fmt.Errorf("it is not one JSON object of strings: %w", err)
 	}
 	r = entity.Result{URL: given.URL, Title: given.Title, Alt: given.Alt, Text: given.Text, ImageURL: given.ImageURL}

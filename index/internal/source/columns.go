@@ -130,7 +130,10 @@ func (l *layout) read(cells []string, order date.Order) (row Row) {
 	return row
 }
 
-func tidy(text string) string { return strings.ReplaceAll(strings.TrimSpace(text), "\r\n", "\n") }
+// tidy also drops the NULs with which fixed-width exports pad a text.
+func tidy(text string) string {
+	return strings.ReplaceAll(strings.TrimSpace(strings.TrimRight(text, "\x00")), "\r\n", "\n")
+}
 
 // tagSeparators go from the weakest to the strongest.
 var tagSeparators = []string{",", "、", "\n", ";", "|", several}
