@@ -65,10 +65,3 @@ func TestAParquetColumnIsVectorsOnlyWhenItPlainlyIs(t *testing.T) {
 		same(t, b.rowTexts(), [4]string{want})
 	}
 }
-
-func TestAHuggingFaceTableInAFolderIsPointedOut(t *testing.T) {
-	b := newTableBed(t).write(map[string]string{"metadata.jsonl": `{"file_name":"a.jpg","text":"one"}`})
-	warnsOnlyOf(t, b.build(BuildOptions{}, ""), "metadata.jsonl is not read")
-	warnsOnlyOf(t, b.build(BuildOptions{}, "metadata.jsonl"))
-	same(t, b.rowTexts(), [4]string{"one"})
-}

@@ -94,6 +94,9 @@ func (a *arranger) description(it *item) description {
 		Concepts: gist.Concepts(s.Gist(row)), Fields: slices.Clip(meta.Fields),
 		Context: strings.TrimSpace(record.PageTitle + "\n" + record.Context),
 	}
+	if !s.Recipe.Words.PathText && len(record.Named.Fields) > 0 { // the names of folders then only filter
+		doc.Fields = slices.Clip(record.Outer.Over(record.Own).Fields)
+	}
 	if meta.Camera != "" {
 		doc.Fields = append(doc.Fields, features.Field{Name: "camera", Value: meta.Camera})
 	}

@@ -316,6 +316,7 @@ func (b *builder) knownTables(current *manifest.Manifest) map[uint32]bool {
 		return nil
 	}
 	known := map[uint32]bool{source.VectorTables: !b.Prune} // to prune the vectors would be to drop every picture
+	known[source.FoundTables] = current.Versions.Text > 0   // an older index does not say which text was theirs
 	for _, s := range current.Sources {
 		known[s.ID] = true
 	}

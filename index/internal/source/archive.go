@@ -2,6 +2,7 @@ package source
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,6 +16,7 @@ type expansion struct {
 	*Reader
 	*catalogue
 	file *File
+	set  *packedSet
 	// pictures has what each member gives: its own picture and those of the links to it.
 	pictures map[int][]File
 	// borrowed has the text of sidecars from other parts of a download.
@@ -78,6 +80,7 @@ func (x *expansion) gatherPictures(ctx context.Context, a archive) {
 			x.expect(picture)
 		}
 	}
+	x.set = x.newPackedSet(x.file, folders, slices.Concat(slices.Collect(maps.Values(x.pictures))...), x.sidecar)
 }
 
 // expect notes a picture under the member at which the walk can give it.
@@ -121,11 +124,12 @@ func (x *expansion) emitPictures(m member, open opener, emit func(Item) error) e
 func (x *expansion) describe(picture File, holder member) Item {
 	it := Item{File: x.file, Member: picture.Path, Offset: holder.offset, Size: holder.size, Companions: picture.extra().Companions}
 	sidecarRow, warning := x.readSidecars(picture.Sidecars, it.Companions, x.sidecar)
+	sidecarRow, unannotated := x.set.describe(sidecarRow, picture)
 	if x.file.Extra != nil && x.file.Members[it.Member] != nil {
 		it.Row = *x.file.Members[it.Member]
 	}
 	it.Row = it.Row.over(sidecarRow)
-	it.Warning = warning
+	it.Warning = cmp.Or(warning, unannotated)
 	it.Skip = whyNotRead(it.Member)
 	if holder.kind != regularFile {
 		it.Skip = fmt.Sprintf("it is a link to %s, which is not in the archive", holder.target)

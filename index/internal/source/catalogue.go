@@ -39,9 +39,11 @@ func (a archive) list(ctx context.Context) *catalogue {
 		c.add(m)
 		switch {
 		case m.kind != regularFile:
-		case isSidecar(m.name) && m.size <= maxSidecarBytes && held < maxSidecarTotal:
-			held += m.size
-			c.texts[m.number], _ = readMember(m, open)
+		case (isSidecar(m.name) || isDataSetText(m.name)) && held < maxSidecarTotal:
+			if text, err := readText(m, open); err == nil {
+				held += int64(len(text))
+				c.texts[m.number] = text
+			}
 		case mayHidePicture(m.name):
 			format, _ := features.Sniff(readHead(open, sniffedBytes))
 			c.sniffed[m.number] = format != ""

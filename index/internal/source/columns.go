@@ -3,6 +3,7 @@ package source
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -108,7 +109,7 @@ func (l *layout) cell(cells []string, r role) string { return record{cells: cell
 func (l *layout) read(cells []string, order date.Order) (row Row) {
 	for i, cell := range cells[:min(len(cells), len(l.header))] {
 		cell = tidy(cell)
-		if cell == "" || i == l.roles[rolePath] || i == l.roles[roleVector] {
+		if cell == "" || i == l.roles[rolePath] || i == l.roles[roleVector] || isGeometry(l.header[i]) {
 			continue
 		}
 		switch i {
@@ -128,6 +129,12 @@ func (l *layout) read(cells []string, order date.Order) (row Row) {
 		}
 	}
 	return row
+}
+
+// isGeometry reports the coordinates in a list of annotations, such as Hugging Face's objects.bbox.
+func isGeometry(column string) bool {
+	extension := path.Ext(column)
+	return extension == ".bbox" || extension == ".segmentation" || extension == ".keypoints"
 }
 
 // tidy also drops the NULs with which fixed-width exports pad a text.

@@ -18,9 +18,7 @@ type walk struct {
 	*Scanner
 	src   Source
 	links []string // to folders, followed last so that real paths win
-	// hinted is set once a table that is not read has been pointed out.
-	hinted bool
-	pages  []entry // named by their paths
+	pages []entry  // named by their paths
 	// excludedPhotos has the paths of those that are listed only to be removed.
 	excludedPhotos map[string]bool
 }
@@ -71,7 +69,7 @@ func (w *walk) folder(ctx context.Context, dir string, found contents) error {
 			files = append(files, e.entry)
 		}
 	}
-	w.hintAtTables(dir, files)
+	w.noteTables(dir, files)
 	w.addFiles(w.src, dir, files, func(e entry) bool { return w.holdsPictures(inside, e) })
 	if len(below) == 0 {
 		return ctx.Err()

@@ -14,6 +14,8 @@ func FuzzTextFiles(f *testing.F) {
 		"path,caption\na.jpg,\"open\nb.jpg,12\"\nc.jpg,\"two\nlines\"\n",
 		`{"images":[{"id":1,"file_name":"a"}],"annotations":[{"image_id":1}]}`, `[{"path":"a","b":{"c":[1,NaN]}}][]`,
 		`{"path":{"0":"a.jpg"}} {"a.jpg":null} {"rows":[{"file":"b.jpg"}]}`, "0 0.5 0.5 0.1 0.1\n",
+		"<annotation><object><name>a</name></object>", `{"shapes":[{"label":1}],"imageData":"/9j/"}`, "names: {0: a}",
+		`{"file_names":["a.jpg","b.jpg"],"mask_file_name":"c.png"}`,
 	} {
 		f.Add(seed)
 	}
@@ -21,6 +23,10 @@ func FuzzTextFiles(f *testing.F) {
 		for _, name := range sidecarRank {
 			_, _ = parseSidecar("a"+name, []byte(text), &Options{})
 		}
+		for _, name := range usualClassFiles {
+			_, _ = parseClasses(name, []byte(text), &Options{})
+		}
+		_, _ = readSidecar("a.json", int64(len(text)), strings.NewReader(text))
 		sidecarNames(text, nil)
 		for _, name := range []string{"t.csv", "t.json"} {
 			file, err := parseText(name, []byte(text), &Options{})
@@ -28,6 +34,7 @@ func FuzzTextFiles(f *testing.F) {
 				continue
 			}
 			table := file.tables[0]
+			table.spreadPictures(&Options{})
 			table.order, _ = table.dateOrder(&Options{})
 			for _, r := range table.rows {
 				if row := table.row(r); len(row.Meta.Caption) > maxText {

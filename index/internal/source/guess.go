@@ -102,7 +102,7 @@ func (g *guesser) guess(name string) match {
 // byKey follows --key name or stem. It adds a row's file if no source has one of its name.
 func (g *guesser) byKey(name string) match {
 	m := g.notOwn(g.find(tailPath, []string{path.Base(name)}, g.Key == "stem"))
-	if m != missing || g.t.onlyVectors {
+	if m != missing || !g.t.addsPictures() {
 		return m
 	}
 	return g.adopt(g.t, g.t.src.Locate(name))
@@ -118,7 +118,7 @@ func (g *guesser) fromSource(name string) match {
 
 // notOwn refuses a file that the table itself has added: its row gave its path.
 func (g *guesser) notOwn(m match) match {
-	if m.found() && g.Files[g.targets[m].file].Source == g.t.src.ID && !g.t.onlyVectors {
+	if m.found() && g.Files[g.targets[m].file].Source == g.t.src.ID && g.t.addsPictures() {
 		return missing
 	}
 	return m

@@ -75,7 +75,7 @@ func (o *Options) HoldsVectors(file fs.FileInfo) bool {
 func Reaches(ctx context.Context, sources []Source, opts Options, location string, file fs.FileInfo) (bool, error) {
 	name := filepath.Base(location)
 	form := formOf(name)
-	if form == Plain && !isSidecar(name) && !isPage(name) {
+	if form == Plain && !isSidecar(name) && !isPage(name) && !isDataSetText(name) {
 		return false, nil
 	}
 	// A table names only pictures, so the tables need not be read.
@@ -84,9 +84,9 @@ func Reaches(ctx context.Context, sources []Source, opts Options, location strin
 	})
 	opts.Vectors = ""
 
-	// Any archive or page in a source counts, even one that is excluded or shows
+	// Any archive, page or data set's table in a source counts, even one that is excluded or shows
 	// nothing. A Parquet file is different: in a folder, it is only read if it holds pictures.
-	alwaysRead := isPage(name) || form != Plain && form != Parquet
+	alwaysRead := isPage(name) || IsDataSetTable(name) || form != Plain && form != Parquet
 	if alwaysRead && slices.ContainsFunc(sources, func(src Source) bool { return IsInside(location, src.Location) }) {
 		return true, nil
 	}
@@ -122,5 +122,5 @@ func (f *File) textAndContainers() (paths []string) {
 	if f.Page != nil {
 		paths = append(paths, f.Page.Path)
 	}
-	return append(paths, f.Sidecars...)
+	return slices.Concat(paths, f.Sidecars, f.Annotations, f.ClassFiles)
 }

@@ -65,8 +65,13 @@ func (s *Scanner) join(ctx context.Context) error {
 	// that the order of the tables does not matter.
 	matches := make([][]match, len(s.tables))
 	for i, t := range s.tables {
-		var err error
-		if t.order, err = t.dateOrder(&s.Options); err != nil {
+		order, err := t.dateOrder(&s.Options)
+		switch {
+		case err == nil:
+			t.order = order
+		case t.isFound: // its unclear dates stay as a column
+			s.warnf("%v", err)
+		default:
 			return err
 		}
 		matches[i] = j.byPath(ctx, t)
@@ -157,7 +162,7 @@ func (j *joiner) byPath(ctx context.Context, t *table) []match {
 		}
 	})
 	for i := 0; i < len(matches) && j.joinsByPath() && ctx.Err() == nil; i++ {
-		if matches[i] == missing && !t.onlyVectors {
+		if matches[i] == missing && t.addsPictures() {
 			matches[i] = j.adopt(t, t.src.Locate(t.name(i)))
 		}
 	}
@@ -232,9 +237,12 @@ func (j *joiner) claimRows(t *table, matches []match, tally *joinTally) {
 		if m.found() {
 			j.claim(j.targets[m], t, i, stamps[i])
 			tally.joined++
-		} else {
+		} else if !t.isFound {
 			j.skipRow(t, i, m, tally)
 		}
+	}
+	if t.isFound {
+		j.reportFound(t, matches)
 	}
 }
 

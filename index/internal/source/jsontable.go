@@ -81,6 +81,10 @@ func (j *jsonTable) addRow(cells map[string]string, line int) error {
 
 // rowsOf returns the rows of an object, which is nearly always one row itself.
 func (j *jsonTable) rowsOf(document object) []object {
+	if row := labelMeRow(document); row != nil {
+		row[j.pathName] = document["imagePath"]
+		return []object{row}
+	}
 	if j.isRow(document) {
 		return []object{document}
 	}

@@ -299,7 +299,12 @@ func (r *Reader) expandParquet(local string, f *File, emit func(Item) error) err
 	if t.picture < 0 {
 		return nil
 	}
+	location := r.sources[f.Source].Locate(f.Path)
+	mayLackBytes := t.mayLackBytes()
 	return t.each(0, func(row record, picture []byte) error {
+		if len(picture) == 0 && mayLackBytes && t.isOnDisk(row, location) {
+			return nil // the scan gave the row to that file
+		}
 		member := parquetMember(row.line, row.picture, t.cell(row.cells, rolePath))
 		it := Item{File: f, Member: member, Offset: int64(row.line - 1), Size: int64(len(picture)), Data: picture}
 		it.Row = t.read(row.cells, dateOrders[r.DateOrder])

@@ -160,12 +160,16 @@ func (c *parquetColumn) physicalText(v parquet.Value) string {
 		return strconv.FormatFloat(float64(floatOf(v)), 'f', -1, 32)
 	case kind == parquet.Int96:
 		return sparkTime(v).Format(timeLayout)
-	case kind == parquet.ByteArray && !utf8.Valid(v.ByteArray()):
+	case kind == parquet.ByteArray && !utf8.Valid(v.ByteArray()) || c.isBinary() && slices.Contains(v.ByteArray(), 0):
 		return ""
 	case kind == parquet.FixedLenByteArray && !utf8.Valid(v.ByteArray()): // a hash, as a rule
 		return hex.EncodeToString(v.ByteArray())
 	case c.classes != nil && (kind == parquet.Int32 || kind == parquet.Int64):
-		if class := wholeOf(v).Int64(); class >= 0 && class < int64(len(c.classes)) {
+		class := wholeOf(v).Int64()
+		if class < 0 { // a test set's labels are withheld as -1
+			return ""
+		}
+		if class < int64(len(c.classes)) {
 			return c.classes[class]
 		}
 	}

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -52,6 +53,9 @@ type Reader struct {
 	store   Store
 	sources map[uint32]Source
 	pages   pageCache
+
+	// classLists has each classList that has been read.
+	classLists sync.Map
 
 	mu       sync.Mutex
 	matrices map[string]*npy.File
@@ -143,17 +147,20 @@ func (r *Reader) Describe(ctx context.Context, f *File) (it Item, err error) {
 	if f.Row != nil {
 		it.Row = *f.Row
 	}
-	sidecarRow, warning := r.readSidecars(f.Sidecars, f.Companions, func(within string) ([]byte, error) {
+	read := func(within string) ([]byte, error) {
 		local, release, failed := r.fetch(ctx, f, within)
 		if failed != nil {
 			err = failed
 			return nil, failed
 		}
 		defer release()
-		data, failed := readAtMost(local, maxSidecarBytes)
+		data, failed := readSidecarFile(within, local)
 		it.TextUnread = it.TextUnread || IsReadError(failed)
 		return data, failed
-	})
+	}
+	sidecarRow, warning := r.readSidecars(f.Sidecars, f.Companions, read)
+	sidecarRow, unannotated := r.annotate(sidecarRow, f, f, read)
+	warning = cmp.Or(warning, unannotated)
 	it.Row = it.Row.over(sidecarRow)
 	it.Warning = warning
 	// The readers of JSON and of XMP both use these words of a sidecar that may be half saved.

@@ -31,6 +31,9 @@ func (t *table) id() uint32 {
 	if t.onlyVectors {
 		return VectorTables
 	}
+	if t.isFound {
+		return t.foundID
+	}
 	return t.src.ID
 }
 

@@ -45,6 +45,7 @@ type Scanner struct {
 	// unpacked has the folders of Takeout's parts, by their paths within those.
 	unpacked map[string][]unpackedFolder
 	byID     map[uint32]Source
+	found    []foundFile
 	tables   []*table
 	reading  map[uint32]func() (*tableFile, error)
 }
@@ -91,11 +92,14 @@ func (s Scanner) Scan(ctx context.Context, sources []Source) (*Listing, error) {
 	}
 	s.joinParts()
 	s.joinUnpacked()
+	s.findLabels()
+	s.stampSplits()
 	s.stampEncoding()
 	if err := s.tolerateVectors(s.readVectors()); err != nil {
 		return nil, err
 	}
 	s.noteUnreadTables()
+	s.readFoundTables()
 	err := s.join(ctx)
 	listing := s.Listing
 	return &listing, errors.Join(err, ctx.Err())
@@ -273,8 +277,10 @@ func (s *Scanner) scanRemote(ctx context.Context, src Source) error {
 		return ctx.Err()
 	}
 	dropSites(folders)
+	first := len(s.Files)
 	for _, dir := range slices.Sorted(maps.Keys(folders)) {
 		s.addFiles(src, dir, folders[dir], func(e entry) bool { return IsFile(e.name) || motionStems(e.name) != nil })
 	}
+	findListedLabels(folders, s.Files[first:])
 	return nil
 }

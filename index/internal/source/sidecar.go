@@ -1,7 +1,6 @@
 package source
 
 import (
-	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -14,7 +13,7 @@ import (
 const maxSidecarBytes = 4 << 20
 
 // sidecarRank orders the kinds of sidecar: the first has the last word.
-var sidecarRank = []string{".xmp", ".txt", ".json", ".cls"}
+var sidecarRank = []string{".xmp", ".txt", ".caption", ".text", ".json", ".cls", ".xml"}
 
 func isSidecar(name string) bool {
 	return slices.Contains(sidecarRank, strings.ToLower(path.Ext(name)))
@@ -30,7 +29,7 @@ func sidecarNames(name string, companions []string) []string {
 	for _, companion := range companions {
 		names = append(names, plainName(companion)+".xmp")
 	}
-	names = append(names, name+".txt", stem+".txt", name+".json", stem+".json", stem+".cls")
+	names = append(names, name+".txt", stem+".txt", stem+".caption", stem+".text", name+".json", stem+".json", stem+".cls", stem+".xml")
 	return slices.Concat(names, takeoutNames(name), albumFiles)
 }
 
@@ -43,7 +42,7 @@ func (o *Options) readSidecars(paths, companions []string, read func(path string
 			one, err = parseSidecar(name, data, o)
 		}
 		if err != nil {
-			warning = fmt.Sprintf("%s was not fully read: %v", path.Base(name), err)
+			warning = notFullyRead(name, err)
 		}
 		if belongsToRaw(name, companions) { // the photo may be an export, and upright already
 			one.Meta.Orientation = 0
@@ -68,7 +67,7 @@ func (s *Scanner) stampEncoding() {
 		return
 	}
 	for i := range s.Files {
-		if f := &s.Files[i]; f.Extra != nil && len(f.Sidecars) > 0 {
+		if f := &s.Files[i]; f.Extra != nil && len(f.Sidecars)+len(f.Annotations) > 0 {
 			f.TextStamp = xxh3.HashStringSeed(s.Encoding, f.TextStamp)
 		}
 	}

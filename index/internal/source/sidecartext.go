@@ -26,12 +26,17 @@ func parseSidecar(name string, data []byte, o *Options) (row Row, err error) {
 	switch extension := strings.ToLower(path.Ext(name)); {
 	case extension == ".xmp":
 		row.Meta, err = features.ReadXMP([]byte(text))
-	case extension == ".txt" && yoloLabels.MatchString(text):
-		row.addField("cls", strings.Join(yoloClasses(text), several))
-	case extension == ".txt":
-		row.Meta.Caption = row.limit("the caption", text)
+	case extension == ".xml":
+		var isVOC bool
+		if row, isVOC, err = parseVOC(text); !isVOC {
+			return Row{}, nil
+		}
+	case extension == ".txt" && yoloClasses(text) != nil:
+		row.addField(classField, strings.Join(yoloClasses(text), several))
+	case extension == ".txt" || extension == ".caption" || extension == ".text":
+		row.Meta.Caption = row.limit("the caption", trailingSpace.ReplaceAllString(text, "\n"))
 	case extension == ".cls":
-		row.addField("cls", text)
+		row.addField(classField, text)
 	case slices.Contains(albumFiles, plainName(path.Base(name))):
 		t := parseTakeout(text)
 		row.addField("album", cmp.Or(t.AlbumData.Title, t.Title))
@@ -41,16 +46,7 @@ func parseSidecar(name string, data []byte, o *Options) (row Row, err error) {
 	return row, cmp.Or(undecoded, err)
 }
 
-// yoloLabels matches lines of a class's number and a box or an outline, scaled to 1.
-var yoloLabels = regexp.MustCompile(`^(?:\d+(?: +-?[012](?:\.\d+(?:e-\d+)?)?){4,} *(?:\n+|$))+$`)
-
-func yoloClasses(text string) (classes []string) {
-	for line := range strings.Lines(text) {
-		class, _, _ := strings.Cut(strings.TrimSpace(line), " ")
-		classes = append(classes, class)
-	}
-	return distinct(classes)
-}
+var trailingSpace = regexp.MustCompile(`[ \t]+\n`)
 
 // parseJSONSidecar reads Takeout's JSON, or else takes each object for a row of a table.
 func parseJSONSidecar(text string, order date.Order) (Row, error) {
@@ -62,6 +58,9 @@ func parseJSONSidecar(text string, order date.Order) (Row, error) {
 		o, isObject := value.(object)
 		if !isObject && value != nil {
 			return notAnObject(value, line)
+		}
+		if labels := labelMeRow(o); labels != nil {
+			o = labels
 		}
 		rows = append(rows, objectRow(o, order))
 		return nil

@@ -124,10 +124,12 @@ type Extra struct {
 	Skip       string   // why it cannot be used
 	Sidecars   []string // paths within the source
 	Companions []string // its RAW file or Live Photo clip
-	Row        *Row
-	Members    map[string]*Row // of a container
-	Page       *PageRef
-	Parts      []Part // the rest of an archive's download, nearest first
+	// Annotations are in a folder of labels, and ClassFiles may name their classes, nearest first.
+	Annotations, ClassFiles []string
+	Row                     *Row
+	Members                 map[string]*Row // of a container
+	Page                    *PageRef
+	Parts                   []Part // the rest of an archive's download, nearest first
 	// Tables has, by member, what each table gave to Row or Members. It is nil if one
 	// table gave all, as is usual, and SoleTable is then that one.
 	Tables    map[string][]TableText

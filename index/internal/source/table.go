@@ -43,9 +43,17 @@ type table struct {
 	rows       []record
 	// onlyVectors marks the metadata of --vectors, whose rows add no pictures.
 	onlyVectors bool
+	// isFound marks a table that the user did not name, which adds none either. It goes by foundID.
+	isFound bool
+	foundID uint32
+	// besideBytes marks the rows of a Parquet file of pictures that give only paths.
+	besideBytes bool
 	vectorStamp uint64
 	order       date.Order
 }
+
+// addsPictures reports a table whose rows bring in the files that no other source has.
+func (t *table) addsPictures() bool { return !t.onlyVectors && !t.isFound }
 
 // A record is a row as its file has it.
 type record struct {
@@ -96,28 +104,15 @@ func (s *Scanner) scanTable(src Source, info os.FileInfo) error {
 	rows := 0
 	for _, t := range file.tables {
 		t.src = src
+		if IsDataSetTable(e.name) && s.Options.Vectors == "" { // vectors go row for row
+			t.spreadPictures(&s.Options)
+		}
 		rows += len(t.rows)
 		s.tables = append(s.tables, t)
 		s.Listing.Vectors = s.Listing.Vectors || t.roles[roleVector] >= 0
 	}
 	s.TextUnknown = s.TextUnknown || rows == 0
 	return nil
-}
-
-// dataSetTables are the names under which a Hugging Face data set keeps its captions.
-var dataSetTables = []string{"metadata.jsonl", "metadata.csv"}
-
-// hintAtTables points out a data set's table in a folder, unless the user has named a table.
-func (w *walk) hintAtTables(dir string, files []entry) {
-	if len(w.reading) > 0 || w.hinted {
-		return
-	}
-	for _, e := range files {
-		if slices.Contains(dataSetTables, e.name) {
-			w.warnf("%s is not read: to add its captions, name it and any like it as sources too", w.src.Locate(path.Join(dir, e.name)))
-			w.hinted = true
-		}
-	}
 }
 
 func readTable(location string, o *Options) (file *tableFile, err error) {
