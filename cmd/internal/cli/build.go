@@ -57,7 +57,7 @@ func (b *BuildFlags) Add(cmd *cobra.Command) {
 	f.StringVar(&o.Key, "key", "", "the `column` that names a row's picture, or path, name or stem to join on that alone")
 	f.StringToStringVar(&o.Columns, "column", nil,
 		"name a table's column: `role=NAME`, for path, title, caption, tags, date, picture or vector")
-	f.StringVar(&o.Encoding, "encoding", "", "of tables and sidecars that are not Unicode, such as windows-1252")
+	f.StringVar(&o.Encoding, "encoding", "", "of tables, sidecars and names in zips that are not Unicode, such as windows-1252")
 	f.StringVar(&o.DateOrder, "date-order", "", "how tables write 04/05/2019: dmy or mdy")
 	f.StringArrayVar(&o.Suggestions, "suggest", nil, "a `search` to offer on the first screen")
 	f.StringArrayVar(&o.Forget, "forget", nil, "remove a `source` and its pictures from the index")

@@ -17,7 +17,7 @@ var albumFiles = []string{
 // editedWords follow a hyphen in the name of a picture that was edited or that Google made
 // from another. Takeout writes them in the account's language.
 var editedWords = []string{
-	"edited", "effects", "smile", "mix", "motion", "animation", "collage",
+	"edited", "effects",
 	"bearbeitet", "bewerkt", "modifié", "modificato", "ha editado", "editado", "editada", "editat", //nolint:misspell // not English
 	"redigerad", "redigeret", "redigert", "muokattu", "muudetud", "rediģēts", "redaguota", "szerkesztett", "szerkesztve",
 	"edytowane", "upraveno", "upravené", "urejeno", "uređeno", "düzenlendi", "düzenlenmiş", "diedit", "đã chỉnh sửa",
