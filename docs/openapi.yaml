@@ -101,7 +101,7 @@ components:
       properties:
         {<<: *item, path: *text, format: *text, bytes: *whole, alt: *text, camera: *text, gps: {properties: {latitude: *number, longitude: *number}},
          fields: {type: array, items: {properties: {name: *text, value: *text}}}, companions: *texts, page: *text, page_title: *text,
-         taken_from: *text, turned: {type: boolean}, context: *text, concepts: *texts, warning: *text, unavailable: *text, position: *whole,
+         taken_from: *text, turned: {type: boolean}, toned: {type: boolean}, context: *text, concepts: *texts, warning: *text, unavailable: *text, position: *whole,
          trail: &crumbs {type: array, items: {$ref: "#/components/schemas/Crumb"}}}
     Card: {properties: &card {<<: *crumb, hits: *whole, groups: *whole, covers: *texts, children: {type: array, items: {$ref: "#/components/schemas/Card"}}}}
     Node: {properties: {<<: *card, path: *crumbs, siblings: *crumbs, items: *items, corrected: *text, warning: *text}}

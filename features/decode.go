@@ -61,8 +61,12 @@ type Picture struct {
 	Small         *image.NRGBA // squeezed into a square
 	Large         *image.NRGBA // see Options.MinSide
 	Meta          Metadata
-	Turned        bool   // Input.Orientation made a difference
-	Warning       string // what was wrong with a file that could still be used
+	// Turned is set if a browser may not show the file upright: Input.Orientation
+	// made a difference, or the format is one whose orientation browsers ignore.
+	Turned bool
+	// Toned is set if a browser would show the file darker, as it does not stretch or tone-map it.
+	Toned   bool
+	Warning string // what was wrong with a file that could still be used
 }
 
 // A MissingProgramError reports a file that could be read if a program were installed.
@@ -154,6 +158,9 @@ func (j *job) emit(p Picture, s sheet, original image.Point) error {
 	if wanted := j.in.Orientation; isOrientation(wanted) && p.Kind != Video {
 		p.Turned = turnOf(wanted) != turnOf(j.orientation)
 		s.orientation = reoriented(s.orientation, j.orientation, wanted)
+	}
+	if p.Format == "png" || p.Format == "webp" {
+		p.Turned = p.Turned || turnOf(j.orientation) != turn{}
 	}
 	p.Width = original.X
 	p.Height = original.Y

@@ -103,14 +103,16 @@ func (j *job) standard(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		p := j.base
 		profile := profileOf(j.in.Data, j.base.Format)
 		if space := spaceOf(j.in.Data, j.base.Format); !space.Plain() {
 			space.ToSRGB(img)
 			profile = nil // the code points outrank it
+			p.Toned = space.HDR()
 		} else {
-			deep.Stretch(img)
+			p.Toned = deep.Stretch(img)
 		}
-		return j.emitImage(j.base, img, size, j.orientation, profile)
+		return j.emitImage(p, img, size, j.orientation, profile)
 	})
 }
 

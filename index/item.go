@@ -49,8 +49,10 @@ type Detail struct {
 	GPS    *features.Position `json:"gps,omitempty"`
 	// TakenFrom is the kind of date that Taken is: see features.Metadata.
 	TakenFrom string `json:"taken_from,omitempty"`
-	// Turned is set if a sidecar turns it, so that its original is not upright as it stands.
+	// Turned is set if a browser may not show its original upright, as when a sidecar turns it,
+	// and Toned if a browser would show it too dark. Its Preview is right in both cases.
 	Turned     bool             `json:"turned,omitempty"`
+	Toned      bool             `json:"toned,omitempty"`
 	Fields     []features.Field `json:"fields"`
 	Companions []string         `json:"companions,omitempty"` // its RAW file or Live Photo clip
 	Page       string           `json:"page,omitempty"`       // path or URL of the page that shows it

@@ -146,3 +146,16 @@ func TestASkipIsTriedAgainWhenAProgramChanges(t *testing.T) {
 	r := b.build(BuildOptions{})
 	same(t, []int{r.Added, r.Skipped}, []int{1, 0})
 }
+
+func TestOnlyWhatABrowserWouldShowWronglyIsMarked(t *testing.T) {
+	b := pixelBed(t, "turned")
+	fixture.Must(t, os.CopyFS(b.dir, os.DirFS(filepath.Join("testdata", "pixels", "deep-pictures"))))
+	b.write(map[string]string{"plain.jpg": "#1"}).build(BuildOptions{}, "")
+	marks := map[string][2]bool{}
+	for path, d := range b.items() {
+		if d.Turned || d.Toned {
+			marks[path] = [2]bool{d.Turned, d.Toned}
+		}
+	}
+	same(t, marks, map[string][2]bool{"half-turn.png": {true, false}, "half-turn.webp": {true, false}, "grey-12-in-16.png": {false, true}})
+}

@@ -169,6 +169,39 @@ visit("a range and a node are selected and taken away", "#/?view=all", async (pa
   assert.equal((await page.evaluate(() => navigator.clipboard.readText())).trim().split("\n").length, 290);
 });
 
+test("the viewer shows each picture as its thumbnail does", async () => {
+  const own = path.join(home, "upright");
+  const folders = ["metadata/webp-exif", "metadata/sidecar-orientation", "pixels/deep-pictures", "pixels/turned"];
+  const sources = folders.map((folder) => path.join(import.meta.dirname, "../../index/testdata", folder));
+  execFileSync(binary, ["build", ...sources, "--index", own], { stdio: "pipe" });
+  const lines = execFileSync(binary, ["export", "--format", "jsonl", "--out", "-", "--index", own], { stdio: "pipe" });
+  const items = String(lines).trim().split("\n");
+  assert.equal(items.length, 10);
+  const served = await serve(["serve", "--index", own]);
+  const page = await browser.newPage();
+  try {
+    for (const { id, source } of items.map((line) => JSON.parse(line))) {
+      await page.goto(`${served.url}#/n/root?item=${id}`);
+      const large = page.locator(`.stage img[src*="/${id}/"]:not([src$=thumb])`);
+      const difference = await large.evaluate(async (img, id) => {
+        const thumb = new Image();
+        thumb.src = `api/v1/items/${id}/thumb`;
+        await thumb.decode();
+        const [a, b] = [img, thumb].map((picture) => {
+          const context = new OffscreenCanvas(32, 32).getContext("2d");
+          context.drawImage(picture, 0, 0, 32, 32);
+          return context.getImageData(0, 0, 32, 32).data;
+        });
+        return a.reduce((sum, level, i) => sum + Math.abs(level - b[i]), 0) / a.length;
+      }, id);
+      assert.ok(difference < 8, `${source} is off by ${difference}`);
+    }
+  } finally {
+    await page.close();
+    await served.stop();
+  }
+});
+
 visit("the viewer steps, swipes, zooms and shows its place", "#/?q=flower", async (page) => {
   await page.locator("a.shot").first().click();
   await page.see(".details .shot");

@@ -74,7 +74,7 @@ func (x *Extractor) decode(ctx context.Context, j *job) {
 			Key: segment.Key{Content: content, Frame: uint16(p.Frame)}, Fingerprint: fingerprint, Look: look[:], Thumb: p.Thumb,
 			Record: segment.Record{Decoded: segment.Decoded{
 				Format: p.Format, Kind: p.Kind, Width: p.Width, Height: p.Height, Time: p.Time, Colours: mainColours(&look),
-				Own: p.Meta, Warning: p.Warning, Orientation: j.Row.Meta.Orientation, Turned: p.Turned,
+				Own: p.Meta, Warning: p.Warning, Orientation: j.Row.Meta.Orientation, Turned: p.Turned, Toned: p.Toned,
 			}},
 		})
 		x.Decoded.Add(1)

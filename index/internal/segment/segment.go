@@ -135,9 +135,10 @@ type Decoded struct {
 	Bar         float32           `json:"b,omitempty"`
 	Own         features.Metadata `json:"m,omitzero"`
 	Warning     string            `json:"wa,omitempty"`
-	// Orientation is the one that a sidecar asked for, and Turned is set if that was not the file's.
+	// Orientation is the one that a sidecar asked for. Turned and Toned are as in features.Picture.
 	Orientation int  `json:"or,omitempty"`
 	Turned      bool `json:"tu,omitempty"`
+	Toned       bool `json:"tn,omitempty"`
 }
 
 // Meta returns all that is said of the picture.

@@ -38,7 +38,7 @@ export const original = (id) => `api/v1/items/${id}/original`;
 export function large(d) {
   if (!live) return published === "previews" ? `data/previews/${d.id}.jpg` : thumb(d.id);
   const shown = ["jpeg", "png", "gif", "webp", "avif", "svg"].includes(d.format) && d.width * d.height < 80e6;
-  return shown && !d.turned ? original(d.id) : preview(d.id);
+  return shown && !d.turned && !d.toned ? original(d.id) : preview(d.id);
 }
 
 /** @param {string} id */

@@ -50,6 +50,7 @@ interface Detail extends Item {
   camera?: string;
   taken_from?: string;
   turned?: boolean;
+  toned?: boolean;
   gps?: { latitude: number; longitude: number };
   companions?: string[];
   page?: string;

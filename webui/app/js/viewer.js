@@ -91,6 +91,11 @@ function fitted(d) {
   return `${d.width * scale}px ${d.height * scale}px`;
 }
 
+/** Whether the browser has missed a quarter turn that the index knows of. @param {HTMLImageElement} img @param {Detail} d */
+function liesSideways(img, d) {
+  return d.width !== d.height && img.naturalWidth === d.height && img.naturalHeight === d.width;
+}
+
 /** The thumbnail stands in until the large picture has come. @param {Detail} d */
 function show(d) {
   stage.zoomBy(0);
@@ -104,9 +109,10 @@ function show(d) {
     // Transparency lies on the ground that thumbnails have.
     if (!["jpeg", "heic", "raw"].includes(d.format))
       style(full, { background: `linear-gradient(#eee, #eee) center / ${fitted(d)} no-repeat` });
+    const hasFallback = live && src !== preview(d.id);
     full.decode().then(
-      () => small.replaceWith(full),
-      () => live && src !== preview(d.id) && load(preview(d.id)),
+      () => (hasFallback && liesSideways(full, d) ? load(preview(d.id)) : small.replaceWith(full)),
+      () => hasFallback && load(preview(d.id)),
     );
   };
   if (d.kind !== "video" || !live) return load(large(d));
