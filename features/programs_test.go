@@ -35,6 +35,15 @@ func TestVipsGivesTheRightLook(t *testing.T) {
 	expectLook(t, d, "pq.jxl", "sdr.png", 5)
 }
 
+func TestVipsConvertsDeepLab(t *testing.T) {
+	d := decoderWith(t, "vips")
+	path := filepath.Join(t.TempDir(), "lab.tif")
+	fixture.Must(t, exec.Command("vips", "colourspace", pixelFiles(t, "colour.png")[0], path, "labs").Run())
+	if off := differ(decodeFile(t, path)[0], firstPicture(t, d, pixelFile(t, "colour.png"))); off > 2 {
+		t.Errorf("off by %.1f", off)
+	}
+}
+
 func TestVipsKeepsTheShadowsOfADrawing(t *testing.T) {
 	svg := `<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"><rect width="9" height="9" fill="#282828"/></svg>`
 	if level := firstPicture(t, decoderWith(t, "vips"), []byte(svg)).Small.NRGBAAt(30, 30).G; level != 0x28 {
@@ -106,6 +115,7 @@ func TestAVideoIsShownPastItsFades(t *testing.T) {
 	}{
 		"from white":          {"mov", bars + "3,fade=in:d=2:c=white", 1},
 		"after a long leader": {"mkv", bars + "14,fade=in:st=9:d=1", 1},
+		"under a logo":        {"mov", bars + "3,fade=in:d=1,drawbox=w=12:h=8:c=white:t=fill", 1},
 		"in a short clip":     {"mov", bars + "0.6,fade=in:d=0.4", 1},
 		"with no index":       {"m2ts", bars + "4,fade=in:st=1:d=1", 1},
 		"between scenes":      {"mkv", bars + "1[a];" + black + "[b];" + bars + "2,fade=in:d=1[c];" + black + "[d];[a][b][c][d]concat=n=4", 2},

@@ -118,7 +118,7 @@ func (v *view) detail(position int) Detail {
 	meta := r.Meta()
 	d := Detail{
 		Item: v.itemOf(position, r), Path: path.Join(r.Path, r.Member), Format: r.Format, Bytes: r.Size, Alt: meta.Alt,
-		Camera: meta.Camera, GPS: meta.GPS, TakenFrom: meta.TakenFrom, Turned: r.Turned,
+		Camera: meta.Camera, GPS: meta.GPS, TakenFrom: meta.TakenFrom, Turned: r.Turned, Toned: r.Toned,
 		Fields: append([]features.Field{}, meta.Fields...), Companions: r.Companions, Page: r.Page, PageTitle: r.PageTitle,
 		Context:  r.Context,
 		Concepts: append([]string{}, gist.Concepts(v.gist(position))...), Warning: strings.Trim(r.Warning+"; "+r.OuterWarning, "; "),

@@ -5,8 +5,9 @@ import (
 	"fmt"
 	"image"
 	"image/color"
-	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/stat"
 )
 
 // Levels of contrast, as the standard deviation of grey levels from 0 to 255.
@@ -24,21 +25,27 @@ const (
 	blackLevel = 24
 )
 
-// greyLevels returns the mean and the standard deviation of a sample of a frame's pixels.
-func greyLevels(img image.Image) (mean, contrast float64) {
+// A tone sums up the grey levels of a frame.
+type tone struct {
+	mean float64
+	// contrast leaves out the few darkest and brightest pixels, as a logo or a clock does not fade with the picture.
+	contrast float64
+	blank    bool // it has not even those
+}
+
+func toneOf(img image.Image) tone {
 	const samplesAcross = 128
 	bounds := img.Bounds()
-	var count, sum, squares float64
+	var levels []float64
 	for y := bounds.Min.Y; y < bounds.Max.Y; y += 1 + bounds.Dy()/samplesAcross {
 		for x := bounds.Min.X; x < bounds.Max.X; x += 1 + bounds.Dx()/samplesAcross {
-			level := float64(color.GrayModel.Convert(img.At(x, y)).(color.Gray).Y)
-			count++
-			sum += level
-			squares += level * level
+			levels = append(levels, float64(color.GrayModel.Convert(img.At(x, y)).(color.Gray).Y))
 		}
 	}
-	mean = sum / count
-	return mean, math.Sqrt(max(0, squares/count-mean*mean))
+	slices.Sort(levels)
+	few := len(levels) / 25
+	mean, deviation := stat.PopMeanStdDev(levels, nil)
+	return tone{mean: mean, contrast: stat.PopStdDev(levels[few:len(levels)-few], nil), blank: deviation < blankContrast}
 }
 
 // pastFades moves each faint keyframe on to where its scene can be seen. It then drops
@@ -52,22 +59,17 @@ func (v *Video) pastFades(ctx context.Context, stills []Still, side int) []Still
 		} else if end == 0 {
 			end = still.Time + fadeSeconds
 		}
-		_, contrast := greyLevels(still.Image)
-		if contrast < faintContrast {
+		if toneOf(still.Image).contrast < faintContrast {
 			still = v.clearer(ctx, still, end, side)
 		}
-		mean, contrast := greyLevels(still.Image)
-		if contrast >= blankContrast || mean > blackLevel && len(kept) > 0 {
+		if t := toneOf(still.Image); !t.blank || t.mean > blackLevel && len(kept) > 0 {
 			kept = append(kept, still)
 		}
 	}
 	if len(kept) > 0 {
 		return kept
 	}
-	coloured := slices.DeleteFunc(slices.Clone(stills), func(s Still) bool {
-		mean, _ := greyLevels(s.Image)
-		return mean <= blackLevel
-	})
+	coloured := slices.DeleteFunc(slices.Clone(stills), func(s Still) bool { return toneOf(s.Image).mean <= blackLevel })
 	if len(coloured) > 0 {
 		return coloured
 	}
@@ -77,7 +79,7 @@ func (v *Video) pastFades(ctx context.Context, stills []Still, side int) []Still
 // clearer returns the first frame before the end at which a fade is as good as over,
 // or the faint one itself if its scene is simply dark or plain.
 func (v *Video) clearer(ctx context.Context, faint Still, end float64, side int) Still {
-	_, own := greyLevels(faint.Image)
+	own := toneOf(faint.Image).contrast
 	best := faint
 	bestContrast := own
 	near := min(end, faint.Time+fadeSeconds)
@@ -87,7 +89,7 @@ func (v *Video) clearer(ctx context.Context, faint Still, end float64, side int)
 		}
 		for _, candidate := range v.spread(ctx, span[0], span[1], side) {
 			const clearlyBetter = 1.1
-			_, contrast := greyLevels(candidate.Image)
+			contrast := toneOf(candidate.Image).contrast
 			if contrast > clearlyBetter*bestContrast {
 				best = candidate
 				bestContrast = contrast

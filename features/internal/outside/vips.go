@@ -22,14 +22,14 @@ const oneThread = "--vips-concurrency=1"
 // A vipsHeader is what vips says of a picture before it decodes it.
 type vipsHeader struct {
 	size       image.Point
-	deep       bool // its samples are not bytes
+	deep       bool // its samples are grey or RGB, and not bytes
 	float      bool
 	cmyk       bool
 	hasProfile bool
 }
 
 var (
-	vipsDeep    = regexp.MustCompile(`\dx\d+ (char|u?short|u?int|float|double),`)
+	vipsDeep    = regexp.MustCompile(`\dx\d+ (char|u?short|u?int|float|double), \d+ bands?, (b-w|grey16|s?rgb|rgb16|scrgb|multiband),`)
 	vipsFloat   = regexp.MustCompile(`\dx\d+ (float|double),`)
 	vipsCMYK    = regexp.MustCompile(`\d bands, cmyk,`)
 	vipsProfile = regexp.MustCompile(`(?m)^(.*: )?icc-profile-data: \d+ bytes`)
@@ -60,7 +60,7 @@ func vipsPicture(ctx context.Context, r Request) (Still, error) {
 		encoded, _, _ := run(ctx, TimeLimit, "vipsheader", "-f", "icc-profile-data", path)
 		r.Profile, _ = base64.StdEncoding.DecodeString(string(bytes.TrimSpace(encoded)))
 	}
-	if !header.cmyk && (header.float || header.deep && r.mayLackBits()) {
+	if header.deep && (header.float || r.mayLackBits()) {
 		return vipsDeepPicture(ctx, r, path, header.size)
 	}
 
