@@ -64,9 +64,25 @@ func Probe(ctx context.Context, path string) (*Video, error) {
 	v.unindexed = strings.HasPrefix(report.Format.Name, "mpeg")
 	v.duration, _ = strconv.ParseFloat(report.Format.Duration, 64)
 	for name, value := range report.Format.Tags {
-		v.Tags[strings.ToLower(name)] = value
+		name = strings.ToLower(name)
+		v.Tags[name] = oneValue(name, value)
 	}
 	return v, nil
+}
+
+// singleValued matches the names of tags whose values hold no semicolon.
+var singleValued = regexp.MustCompile(`(creation_time|date|location|location-\w+|iso6709|make|model)$`)
+
+// oneValue undoes what FFmpeg 9 does to a tag that a file has twice: it joins
+// the values with a semicolon, where earlier versions keep the last.
+func oneValue(name, value string) string {
+	if singleValued.MatchString(name) {
+		return value[strings.LastIndex(value, ";")+1:]
+	}
+	if half := value[:len(value)/2]; value == half+";"+half {
+		return half
+	}
+	return value
 }
 
 // decodingOptions has FFmpeg pass over all but the key frames, if so many seconds are
