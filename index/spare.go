@@ -80,27 +80,35 @@ func (v *view) isKeptElsewhere(position int) bool {
 	bestAt := int(v.stack(int(number - 1))[0])
 	own := v.fileOf(position)
 	best := v.fileOf(bestAt)
-	// Stacks that an earlier release made were never checked against the originals.
-	trustsNear := v.Manifest.Versions.Stacks == manifest.Current().Stacks && !holdsMore(v.record(position))
-	if own.Member != "" || own.holder == best.holder || own.Content != best.Content && !trustsNear {
+	if own.Member != "" || own.holder == best.holder {
 		return false
 	}
+	record := v.record(position)
+	isExact := own.Content == best.Content
+	isVideo := record.Kind == features.Video                         // the hash of a long one covers only its ends
 	if source.IsRemote(own.holder) && source.IsRemote(best.holder) { // the last build's word must do
-		return len(own.companions) == 0
+		bothListed := !v.IsAbsent(v.rowKey(position).File) && !v.IsAbsent(v.rowKey(bestAt).File)
+		return bothListed && isExact && !isVideo && len(own.companions) == 0
 	}
 	ownInfo, ownStands := own.stands()
 	bestInfo, bestStands := best.stands()
 	if !ownStands || !bestStands || os.SameFile(ownInfo, bestInfo) {
 		return false
 	}
-	// The hash of a long video covers only its ends.
-	if v.record(position).Kind == features.Video && !source.SameSamples(own.holder, best.holder) {
+	if isVideo && !source.SameSamples(own.holder, best.holder) {
 		return false
 	}
-	if own.Content != best.Content && hasSurplus(own, best, v.record(position), v.record(bestAt)) {
+	if !isExact && !v.standsFor(best, own, v.record(bestAt), record) {
 		return false
 	}
 	return own.sharesCompanions(best)
+}
+
+// standsFor reports whether the best has all that a near copy has.
+func (v *view) standsFor(best, own *pictureFile, bestRecord, ownRecord *segment.Record) bool {
+	// Stacks that an earlier release made were never checked against the originals.
+	isChecked := v.Manifest.Versions.Stacks == manifest.Current().Stacks
+	return isChecked && !bestRecord.IsPartial() && !holdsMore(ownRecord) && !hasSurplus(own, best, ownRecord, bestRecord)
 }
 
 // holdsMore reports a file of which the indexed picture shows only a part: not the

@@ -78,6 +78,12 @@ func (g *Generation) Ledger() *Ledger {
 	}
 }
 
+// IsAbsent reports a file, by its key, that the last build kept though it was away.
+func (g *Generation) IsAbsent(file uint64) bool {
+	_, absent := slices.BinarySearch(blockfile.ColumnOf[uint64](g.File, "absent").All(), file)
+	return absent
+}
+
 // SalvageLedger returns the ledger in a generation's folder, each part from whichever
 // file still has it whole. A part that neither has is nil.
 func SalvageLedger(dir string) *Ledger {

@@ -1,0 +1,69 @@
+package index
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/espalier/espalier/index/internal/extract"
+	"github.com/espalier/espalier/index/internal/manifest"
+	"github.com/espalier/espalier/index/internal/segment"
+	"github.com/espalier/espalier/index/internal/source"
+	"github.com/espalier/espalier/internal/fixture"
+)
+
+// A folderFleet is one worker, whose buckets are the folders of a bed.
+type folderFleet struct{ *bed }
+
+func (f folderFleet) folder(location string) string {
+	return f.at(strings.TrimPrefix(location, "s3://"))
+}
+
+func (f folderFleet) List(_ context.Context, location string, visit func(string, int64, string)) error {
+	entries, err := os.ReadDir(f.folder(location))
+	for _, e := range entries {
+		info, err := e.Info()
+		fixture.Must(f, err)
+		visit(e.Name(), info.Size(), info.ModTime().String())
+	}
+	return err
+}
+
+func (f folderFleet) Fetch(_ context.Context, location string) (string, func(), error) {
+	return f.folder(location), func() {}, nil
+}
+
+func (f folderFleet) Extract(
+	ctx context.Context, m *manifest.Manifest, files []*source.File, _ func(done, total int64), adopt func(io.Reader) error,
+) ([]string, error) {
+	extractor, err := extract.New(&m.Settings, false, extract.Tools{})
+	fixture.Must(f, err)
+	reader := source.NewReader(m.SourceList(), m.Settings.Reading, f)
+	defer reader.Close()
+	var made bytes.Buffer
+	w := segment.NewWriter(&made, extractor.Recipe)
+	fixture.Must(f, extractor.Run(ctx, reader, files, func(row *segment.Row) error {
+		w.Add(row)
+		return nil
+	}))
+	fixture.Must(f, w.Close())
+	return nil, adopt(&made)
+}
+
+func TestNoObjectIsSpareOnceItsBestHasLeftTheBucket(t *testing.T) {
+	b := newBed(t).write(map[string]string{"first/a.jpg": "#1", "second/a.jpg": "#1"})
+	spares := func() []string {
+		_, err := Build(t.Context(), b.index, []string{"s3://first", "s3://second"}, BuildOptions{Fleet: folderFleet{b}})
+		fixture.Must(t, err)
+		paths, err := b.open().SpareFiles()
+		fixture.Must(t, err)
+		return paths
+	}
+	same(t, spares(), []string{"s3://second/a.jpg"})
+	b.remove(filepath.Join("first", "a.jpg"))
+	same(t, spares(), []string{})
+}
