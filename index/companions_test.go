@@ -114,3 +114,24 @@ func TestRealClipsJoinOnlyTheirOwnPhotos(t *testing.T) {
 	items := b.items()
 	same(t, []any{len(items), items["IMG_0042.MOV"].Kind, items["holiday.mp4"].Kind}, []any{6, "video", "video"})
 }
+
+func TestAPairIsOpenedAgainOnlyOnceItHasChanged(t *testing.T) {
+	picture := fixture.Image(1, 64, 48)
+	b := newBed(t).put(map[string][]byte{"a.jpg": fixture.Shot(picture, 80, shotAt(0)), "a.raf": fixture.Raw(picture, shotAt(0))})
+	b.build(BuildOptions{}, "")
+	before, err := os.Stat(b.at("a.raf"))
+	fixture.Must(t, err)
+
+	// Only a build that opens the file can tell that it is now another shot.
+	b.put(map[string][]byte{"a.raf": fixture.Raw(picture, shotAt(30))})
+	fixture.Must(t, os.Chtimes(b.at("a.raf"), before.ModTime(), before.ModTime()))
+	for _, name := range []string{"b.jpg", "c.jpg"} {
+		b.write(map[string]string{name: "#2"}).build(BuildOptions{})
+		same(t, b.companionsByPath(), map[string]string{"a.jpg": "a.raf"})
+	}
+
+	later := before.ModTime().AddDate(0, 0, 1)
+	fixture.Must(t, os.Chtimes(b.at("a.raf"), later, later))
+	b.build(BuildOptions{})
+	same(t, b.companionsByPath(), map[string]string{})
+}

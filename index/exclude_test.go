@@ -187,3 +187,11 @@ func TestExcludeHoldsWhileASourceIsAway(t *testing.T) {
 	b.build(BuildOptions{Exclude: []string{b.dir}})
 	same(t, b.missing(), "abcdefghij")
 }
+
+func TestASourceOfLinksIsNotAwayOnceTheirTargetsAreExcluded(t *testing.T) {
+	b := newBed(t).write(map[string]string{"private/a.jpg": "#1", "public/b.jpg": "#2", "links/note.md": "shortcuts"})
+	fixture.Must(t, os.Symlink(b.at("private"), b.at("links/family")))
+	same(t, b.build(BuildOptions{}, "public", "links").Items, 2)
+	same(t, b.build(BuildOptions{Exclude: []string{b.at("private")}}).Items, 1)
+	same(t, b.build(BuildOptions{}).Items, 1)
+}

@@ -26,6 +26,9 @@ import (
 // space is fitted again and its tree rebuilt.
 const refitAt = 0.25
 
+// PairsColumn is the generation's column of Job.Pairs.
+const PairsColumn = "pairs"
+
 // A Job is one arrangement.
 type Job struct {
 	Dir string // of the index
@@ -35,6 +38,8 @@ type Job struct {
 	Live     []segment.Ref
 	// Absent lists, in order, the keys of the files that are kept though they are away.
 	Absent []uint64
+	// Pairs is stored in PairsColumn for the next scan: see source.Pairs.
+	Pairs []uint64
 	// Ledger is the old generation's, as far as it can be read. It is empty for a new index.
 	Ledger *generation.Ledger
 	// Old is the generation before, or nil. If it is damaged, Salvage is set,
@@ -109,11 +114,10 @@ func Run(ctx context.Context, job Job) (changes Changes, err error) {
 		a.meta.Churn += changes.Added + changes.Removed + changes.Moved
 		// What a new release reads otherwise must not cost the user their tree.
 		a.meta.Churn += changes.Updated - changes.readAgain
-		old := a.Old
-		a.refit = !a.reuses() || a.Rebuild || len(a.items) == 0 || float64(a.meta.Churn) > refitAt*float64(a.meta.Fitted) ||
-			!old.Manifest.Settings.SameTree(a.Manifest.Settings.Shape) || old.Manifest.Recipe.Pixels != a.Manifest.Recipe.Pixels
+		a.refit = a.mustRefit()
 		if a.refit {
-			a.meta.Fitted, a.meta.Churn = len(a.items), 0
+			a.meta.Fitted = len(a.items)
+			a.meta.Churn = 0
 		}
 		if err := a.describe(ctx, filepath.Join(dir, generation.Search)); err != nil {
 			return err
@@ -136,6 +140,17 @@ func Run(ctx context.Context, job Job) (changes Changes, err error) {
 		return a.write(dir)
 	})
 	return changes, err
+}
+
+// mustRefit reports whether the space is to be fitted again, and the tree built anew.
+func (a *arranger) mustRefit() bool {
+	if !a.reuses() || a.Rebuild || len(a.items) == 0 {
+		return true
+	}
+	hasDrifted := float64(a.meta.Churn) > refitAt*float64(a.meta.Fitted)
+	sameShape := a.Old.Manifest.Settings.SameTree(a.Manifest.Settings.Shape)
+	sameLooks := a.Old.Manifest.Recipe.Pixels == a.Manifest.Recipe.Pixels
+	return hasDrifted || !sameShape || !sameLooks
 }
 
 // reuses reports whether the old generation's columns can be built on.

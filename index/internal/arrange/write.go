@@ -30,6 +30,7 @@ func (a *arranger) write(dir string) error {
 		a.writeVectors(w)
 		a.writeTree(w)
 		blockfile.PutColumn(w, "skips", a.skips)
+		blockfile.PutColumn(w, PairsColumn, a.Pairs)
 		blockfile.PutColumn(w, "space", a.space)
 		blockfile.PutColumn(w, "vocabulary", a.vocabularyData)
 		w.Begin("meta")
@@ -85,7 +86,8 @@ func (a *arranger) writePictures(w *blockfile.Writer) {
 	blockfile.PutBlobs(w, "stacks", len(a.stacks), func(number int) []byte {
 		members := make([]uint32, len(a.stacks[number]))
 		for rank, i := range a.stacks[number] {
-			members[rank], stackOf[positions[i]] = positions[i], uint32(number+1)
+			members[rank] = positions[i]
+			stackOf[positions[i]] = uint32(number + 1)
 		}
 		return blockfile.AsBytes(members)
 	})

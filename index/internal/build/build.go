@@ -78,6 +78,7 @@ type builder struct {
 	// ledger is the old generation's, and absent the next one's list of that name.
 	ledger *generation.Ledger
 	absent []uint64
+	pairs  source.Pairs
 	// added has the sources that this run has added, and unreadTables the tables that it cannot read.
 	added, unreadTables map[uint32]bool
 	bySource            map[uint32][]run // the files with pictures, listed when first needed
@@ -135,10 +136,12 @@ func Run(ctx context.Context, o Options) (Report, error) {
 func (b *builder) configure() (*manifest.Manifest, error) {
 	current, err := ReadManifest(b.Dir)
 	if kept := latestCopy(b.Dir); b.Repair && kept != nil && errors.Is(err, blockfile.ErrDamaged) {
-		current, err = kept, nil
+		current = kept
+		err = nil
 	}
 	if errors.Is(err, manifest.ErrNoIndex) && len(b.Sources) > 0 {
-		current, err = new(manifest.Manifest), nil
+		current = new(manifest.Manifest)
+		err = nil
 	}
 	if err != nil {
 		return nil, err
@@ -146,7 +149,10 @@ func (b *builder) configure() (*manifest.Manifest, error) {
 	b.next = new(*current)
 	b.next.Sources = slices.Clone(current.Sources)
 	b.next.Versions = manifest.Current()
-	return current, cmp.Or(checkNamed(current, &b.Options), b.Configure(&b.next.Settings))
+	if err := checkNamed(current, &b.Options); err != nil {
+		return nil, err
+	}
+	return current, b.Configure(&b.next.Settings)
 }
 
 func (b *builder) run(ctx context.Context) error {
@@ -166,7 +172,8 @@ func (b *builder) run(ctx context.Context) error {
 	}
 	defer closeTools()
 	b.model = tools.Model
-	tools.Threads, tools.Memory = b.Threads, b.Memory
+	tools.Threads = b.Threads
+	tools.Memory = b.Memory
 	if err := b.takeStock(current); err != nil {
 		return err
 	}
@@ -246,6 +253,10 @@ func (b *builder) scan(ctx context.Context, current *manifest.Manifest, tools ex
 	}
 	scanner.Leave, _ = filepath.EvalSymlinks(Absolute(b.Dir))
 	scanner.Known = b.knownTables(current)
+	scanner.Pairs = &b.pairs
+	if b.old != nil && !b.salvage && !b.Rebuild && current.Versions.Text == b.next.Versions.Text {
+		b.pairs.Earlier = blockfile.ColumnOf[uint64](b.old.File, arrange.PairsColumn).All()
+	}
 	listing, err := scanner.Scan(ctx, b.next.SourceList())
 	if err == nil && b.followTables(listing, current) {
 		listing, err = scanner.Scan(ctx, b.next.SourceList())
@@ -259,7 +270,7 @@ func (b *builder) scan(ctx context.Context, current *manifest.Manifest, tools ex
 	if err := b.noteGaps(listing); err != nil {
 		return nil, err
 	}
-	held := b.findAbsent(listing)
+	held := b.withoutLinked(b.findAbsent(listing))
 	ownVectors := listing.Vectors || b.holdsOwnVectors(listing, held)
 	if b.extractor, err = extract.New(&b.next.Settings, ownVectors, tools); err != nil {
 		return nil, err
@@ -300,7 +311,7 @@ func (b *builder) commit(ctx context.Context, live []segment.Ref) (err error) {
 		b.next.Generation++
 	}
 	b.report.Changes, err = arrange.Run(ctx, arrange.Job{
-		Dir: b.Dir, Manifest: b.next, Shelf: b.shelf, Live: live, Absent: b.absent,
+		Dir: b.Dir, Manifest: b.next, Shelf: b.shelf, Live: live, Absent: b.absent, Pairs: b.pairs.Found(),
 		Old: b.old, Ledger: b.ledger, Salvage: b.salvage, Rebuild: b.Rebuild,
 		Store: b.Fleet, Model: b.model, Threads: b.Threads, Memory: b.Memory, Progress: b.lease.progress,
 	})

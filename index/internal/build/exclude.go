@@ -118,6 +118,20 @@ func (b *builder) dropExcluded() error {
 	return b.restock(thinned)
 }
 
+// withoutLinked drops the held files whose links lead to what this run excludes. Looking
+// for links takes the disk, so it is not done for the whole stock.
+func (b *builder) withoutLinked(held []heldFile) []heldFile {
+	if len(b.given) == 0 {
+		return held
+	}
+	sources := b.sourcesByID()
+	return slices.DeleteFunc(held, func(h heldFile) bool {
+		s, row := b.shelf.At(b.stock.rows[h.rows.start])
+		within, _ := s.Name(row)
+		return b.exclusions.Reaches(sources[s.Keys.At(row).Source], within)
+	})
+}
+
 // withoutMembers returns the rest of a container's rows, which has at least its closing marker.
 func (b *builder) withoutMembers(refs []segment.Ref, excluded func(member string) bool) []segment.Ref {
 	return slices.DeleteFunc(slices.Clone(refs), func(ref segment.Ref) bool {

@@ -21,8 +21,28 @@ const (
 	momentReaders = 8
 )
 
-// A momentReader says when the named files of a folder were shot.
+// A pairJudge says which pairs among a folder's entries were shot together.
+type pairJudge interface {
+	judge(entries []entry, pairs []namesake) []bool
+}
+
+// A momentReader says when the named files of a folder were shot, and judges pairs by that.
 type momentReader func(names []string) []moment.Moment
+
+func (read momentReader) judge(entries []entry, pairs []namesake) []bool {
+	names := namesOf(entries, pairs)
+	moments := read(names)
+	momentOf := func(e entry) moment.Moment {
+		at, _ := slices.BinarySearch(names, e.name)
+		return moments[at]
+	}
+	together := make([]bool, len(pairs))
+	for i, pair := range pairs {
+		other := entries[pair.other]
+		together[i] = accompanies(other, momentOf(entries[pair.photo]), momentOf(other))
+	}
+	return together
+}
 
 // mayAccompany reports the name of a RAW file, or of a clip such as a Live Photo has.
 func mayAccompany(name string) bool {
@@ -69,23 +89,18 @@ func namesOf(entries []entry, pairs []namesake) (names []string) {
 
 // findCompanions returns the items among a folder's pictures, and by name the files
 // that belong to each. A name is not enough: cameras count to 9999 and start again.
-func findCompanions(pictures []entry, read momentReader) (items []entry, companions map[string][]string) {
+func findCompanions(pictures []entry, j pairJudge) (items []entry, companions map[string][]string) {
 	pairs := namesakes(pictures)
 	if len(pairs) == 0 {
 		return pictures, nil
 	}
-	names := namesOf(pictures, pairs)
-	moments := read(names)
-	momentOf := func(e entry) moment.Moment {
-		at, _ := slices.BinarySearch(names, e.name)
-		return moments[at]
-	}
+	together := j.judge(pictures, pairs)
 	companions = map[string][]string{}
 	joined := make([]bool, len(pictures))
-	for _, pair := range pairs {
+	for i, pair := range pairs {
 		photo := pictures[pair.photo]
 		other := pictures[pair.other]
-		if !joined[pair.other] && accompanies(other, momentOf(photo), momentOf(other)) {
+		if !joined[pair.other] && together[i] {
 			joined[pair.other] = true
 			companions[photo.name] = append(companions[photo.name], other.name)
 		}

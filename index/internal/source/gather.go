@@ -9,7 +9,7 @@ import (
 
 // gather makes the files of one folder: each picture with its sidecars, and with
 // its RAW file or Live Photo clip folded into it.
-func gather(dir string, entries []entry, moments momentReader, isPicture func(entry) bool) []File {
+func gather(dir string, entries []entry, judge pairJudge, isPicture func(entry) bool) []File {
 	sidecars := map[string]entry{}
 	var pictures []entry
 	for _, e := range entries {
@@ -19,7 +19,7 @@ func gather(dir string, entries []entry, moments momentReader, isPicture func(en
 			pictures = append(pictures, e)
 		}
 	}
-	pictures, companions := findCompanions(pictures, moments)
+	pictures, companions := findCompanions(pictures, judge)
 	files := make([]File, len(pictures))
 	for i, e := range pictures {
 		f := &files[i]

@@ -31,6 +31,7 @@ type Scanner struct {
 	// Known has the tables that were read before with the same options, by id, and perhaps
 	// VectorTables. A failure to read one of those is a Gap.
 	Known map[uint32]bool
+	Pairs *Pairs // or nil
 
 	Listing
 	sources []Source
@@ -239,7 +240,7 @@ func (s *Scanner) addFiles(src Source, dir string, entries []entry, isPicture fu
 			s.addSkip(src, path.Join(dir, e.name), why)
 		}
 	}
-	for _, f := range gather(dir, entries, folderMoments(src, dir), func(e entry) bool {
+	for _, f := range gather(dir, entries, s.Pairs.in(src, dir), func(e entry) bool {
 		return (len(s.Include) == 0 || s.wants(path.Join(dir, e.name))) && isPicture(e)
 	}) {
 		f.Source = src.ID
