@@ -224,6 +224,7 @@ func relative(root, location string) string {
 type joinTally struct {
 	src              Source
 	joined, unjoined int
+	ambiguous        int             // of the unjoined
 	skipped          map[string]bool // names
 }
 
@@ -257,6 +258,9 @@ func (j *joiner) skipRow(t *table, row int, why match, tally *joinTally) {
 		return
 	}
 	tally.unjoined++
+	if why == ambiguous {
+		tally.ambiguous++
+	}
 	if tally.skipped[name] {
 		return
 	}
@@ -272,7 +276,7 @@ func (j *joiner) report(tallies []*joinTally) {
 	for _, tally := range tallies {
 		switch {
 		case tally.unjoined == 0:
-		case tally.joined == 0:
+		case tally.joined == 0 && tally.ambiguous == 0:
 			j.Gaps = append(j.Gaps, Gap{Source: tally.src.ID, Why: "none of the files that it names is there; is --root or --key needed?"})
 		default:
 			j.warnf("%s: %d of its rows match no picture, or several; `espalier skipped` lists them", tally.src.Location, tally.unjoined)
