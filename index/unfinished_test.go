@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"fmt"
+	"maps"
 	"slices"
 	"testing"
 
@@ -66,4 +67,41 @@ func TestAnArchiveWithUnwrittenPartsKeepsItsPictures(t *testing.T) {
 			same(t, len(report.Warnings), c.warnings)
 		})
 	}
+}
+
+func TestAnUnwrittenPictureOrSidecarKeepsWhatItGave(t *testing.T) {
+	const xmp = `<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">` +
+		`<rdf:Description xmlns:dc="http://purl.org/dc/elements/1.1/" dc:description="a grey heron"/></rdf:RDF></x:xmpmeta>`
+	files := map[string][]byte{
+		"a.jpg": fixture.Shot(scenery(1, 320, 240), 90, fixture.Exif{}),
+		"a.txt": []byte("a grey heron"), "a.json": []byte(`{"caption": "a grey heron"}`), "a.xmp": []byte(xmp),
+	}
+	for name, whole := range files {
+		half := len(whole) / 2
+		states := map[string][]byte{"blank": make([]byte, len(whole)), "half": slices.Concat(whole[:half], make([]byte, len(whole)-half))}
+		if name != "a.txt" {
+			states["empty"] = nil
+		}
+		for state, data := range states {
+			t.Run(name+" "+state, func(t *testing.T) {
+				b := newBed(t).put(map[string][]byte{"a.jpg": files["a.jpg"]}).put(map[string][]byte{name: whole})
+				b.build(BuildOptions{}, "")
+				caption := b.items()["a.jpg"].Caption
+				thumbs := b.thumbs()
+				report := b.put(map[string][]byte{name: data}).build(BuildOptions{})
+				same(t, caption != "", name != "a.jpg")
+				same(t, b.items()["a.jpg"].Caption, caption)
+				same(t, maps.Equal(b.thumbs(), thumbs), true)
+				same(t, len(report.Warnings), 1)
+			})
+		}
+	}
+}
+
+func TestAnEmptiedTextTakesItsCaptionAway(t *testing.T) {
+	b := newBed(t).write(map[string]string{"a.jpg": "#1", "a.txt": "a grey heron"})
+	b.build(BuildOptions{}, "")
+	fixture.Write(t, b.dir, map[string]string{"a.txt": ""})
+	warnsOnlyOf(t, b.build(BuildOptions{}))
+	same(t, b.items()["a.jpg"].Caption, "")
 }

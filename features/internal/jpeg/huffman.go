@@ -101,7 +101,9 @@ func (r *reader) load(from []byte) (rest []byte) {
 	for {
 		at := bytes.IndexByte(from, 0xff)
 		if at < 0 || at == len(from)-1 {
-			r.data, from = append(r.data, from...), nil
+			// No marker follows, so zeros at the end are space that a copy has yet to fill.
+			r.data = append(r.data, bytes.TrimRight(from, "\x00")...)
+			from = nil
 			break
 		}
 		if from[at+1] != 0 {

@@ -40,6 +40,9 @@ func (o *Options) readSidecars(paths, companions []string, read func(path string
 		var one Row
 		if err == nil {
 			one, err = parseSidecar(name, data, o)
+			if isUnwritten(name, data, err == nil) {
+				err = errUnwritten
+			}
 		}
 		if err != nil {
 			warning = notFullyRead(name, err)

@@ -7,6 +7,8 @@ import (
 	"errors"
 	"io"
 	"os"
+	"path"
+	"strings"
 
 	"github.com/klauspost/compress/gzip"
 )
@@ -90,4 +92,20 @@ func failsChecksum(file *os.File, unpack unpacker) bool {
 	_, err = io.Copy(io.Discard, io.LimitReader(unpacked, maxUnpacked(info.Size())))
 	isPadded := errors.Is(err, gzip.ErrHeader) // bytes follow a stream whose checksum was right
 	return err != nil && !isPadded
+}
+
+var errUnwritten = errors.New("it is blank or cut short")
+
+// isUnwritten reports a sidecar that a program has made but not yet filled: it is
+// empty, or has zeros where its end will be. An empty text is a caption taken away.
+func isUnwritten(name string, data []byte, parsed bool) bool {
+	const terminatorBytes = 3 // at most, after a text in UTF-16
+	extension := strings.ToLower(path.Ext(name))
+	marksItsEnd := extension == ".xmp" || extension == ".json"
+	written := len(bytes.TrimRight(data, "\x00"))
+	if written == 0 {
+		return marksItsEnd || len(data) > 0
+	}
+	isWhole := marksItsEnd && parsed
+	return len(data)-written > terminatorBytes && !isWhole
 }
