@@ -181,7 +181,7 @@ func (x *Extractor) finish(r *source.Reader, j *job) error {
 		}
 		row.Gist, row.PageGist = nil, nil
 		if row.Key.State == segment.Picture {
-			if err := x.addText(j, row); err != nil {
+			if err := x.addText(r, j, row); err != nil {
 				return err
 			}
 		}
@@ -207,10 +207,11 @@ func (x *Extractor) useOwnVector(r *source.Reader, j *job, row *segment.Row) err
 	return nil
 }
 
-func (x *Extractor) addText(j *job, row *segment.Row) (err error) {
+func (x *Extractor) addText(r *source.Reader, j *job, row *segment.Row) (err error) {
 	record := &row.Record
 	record.Outer = j.Row.Meta
 	record.Named = dateOfName(record)
+	record.Named.Fields = r.FolderFields(&j.Item)
 	record.OuterWarning = cmp.Or(j.Warning, j.Row.Cut)
 	record.Companions = j.Companions
 	if j.Page != nil {

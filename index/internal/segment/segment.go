@@ -117,7 +117,8 @@ type Record struct {
 	PageTitle    string            `json:"pt,omitempty"`
 	Context      string            `json:"cx,omitempty"`
 	Tables       []TableShare      `json:"ts,omitempty"`
-	// Named is the date in its name. It is no part of Decoded, which outlives a change of name.
+	// Named is the date in its name, and the split and class in its folders'. It is no part
+	// of Decoded, which outlives a change of name.
 	Named features.Metadata `json:"nm,omitzero"`
 	// Damaged is set if a repair has put blanks for parts of the row.
 	Damaged bool `json:"dm,omitempty"`

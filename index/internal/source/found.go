@@ -76,7 +76,7 @@ func (s *Scanner) readFound(location string) (*table, error) {
 			return t, nil
 		}
 	}
-	file, err := s.Options.readDataSetTable(func(o *Options) (*tableFile, error) { return readTable(location, o) })
+	file, err := s.readDataSetTable(func(o *Options) (*tableFile, error) { return readTable(location, o) })
 	if err != nil {
 		return nil, err
 	}

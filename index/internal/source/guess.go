@@ -38,6 +38,9 @@ func (j *joiner) byGuess(ctx context.Context, t *table, matches []match) {
 	for i := 0; i < len(matches) && ctx.Err() == nil; i++ {
 		if matches[i] == missing {
 			matches[i] = g.guess(t.name(i))
+			if t.isFound && matches[i].found() && !g.isBelowTable(g.targets[matches[i]]) {
+				matches[i] = missing // nobody has said that the table is about other folders
+			}
 			guessed = append(guessed, i)
 		}
 	}
