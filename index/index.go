@@ -15,6 +15,7 @@ import (
 	"github.com/espalier/espalier/features/concept"
 	"github.com/espalier/espalier/features/model"
 	"github.com/espalier/espalier/index/internal/build"
+	"github.com/espalier/espalier/index/internal/disk"
 	"github.com/espalier/espalier/index/internal/generation"
 	"github.com/espalier/espalier/index/internal/manifest"
 	"github.com/espalier/espalier/index/internal/source"
@@ -73,6 +74,7 @@ type Index struct {
 	seen     os.FileInfo // the manifest's file
 	manifest *manifest.Manifest
 	current  *view // nil before the first generation
+	fixed    bool  // for a snapshot
 	closed   bool
 }
 
@@ -83,23 +85,8 @@ type view struct {
 	users   atomic.Int64
 	sources map[uint32]source.Source
 	cache   cache
-	kb      lazy[*concept.KB]
-	model   lazy[*model.Model]
-}
-
-// lazy opens something on first use, and tries again after a failure.
-type lazy[T comparable] struct {
-	mu    sync.Mutex
-	value T
-}
-
-func (l *lazy[T]) get(open func() (T, error)) (_ T, err error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.value == *new(T) {
-		l.value, err = open()
-	}
-	return l.value, err
+	kb      *lazy[*concept.KB]
+	model   *lazy[*model.Model]
 }
 
 // Open opens the index in dir. It takes the same time at any size.
@@ -115,11 +102,13 @@ func Open(dir string, opts Options) (*Index, error) {
 
 // refresh follows the manifest. The caller holds the lock.
 func (x *Index) refresh() (err error) {
+	if x.fixed {
+		return nil
+	}
 	// A build may sweep a generation away between the reading of a manifest and its pin.
 	for range 3 {
 		info, _ := os.Stat(filepath.Join(x.dir, manifest.Name))
-		if info != nil && x.seen != nil && os.SameFile(info, x.seen) && info.ModTime().Equal(x.seen.ModTime()) &&
-			info.Size() == x.seen.Size() {
+		if disk.Unchanged(x.seen, info) {
 			return nil
 		}
 		var m *manifest.Manifest
@@ -135,6 +124,7 @@ func (x *Index) refresh() (err error) {
 			for _, s := range m.SourceList() {
 				next.sources[s.ID] = s
 			}
+			next.inherit(x.current)
 			next.users.Store(1)
 		}
 		x.current.release()
@@ -148,12 +138,8 @@ func (v *view) release() {
 	if v == nil || v.users.Add(-1) > 0 {
 		return
 	}
-	if v.kb.value != nil {
-		_ = v.kb.value.Close()
-	}
-	if v.model.value != nil {
-		v.model.value.Close()
-	}
+	v.kb.release(func(kb *concept.KB) { _ = kb.Close() })
+	v.model.release((*model.Model).Close)
 	v.Close()
 }
 

@@ -22,39 +22,35 @@ type api struct{ x *index.Index }
 type route struct {
 	pattern string
 	cost    cost
-	handle  func(http.ResponseWriter, *http.Request) error
+	handle  handler
 }
 
-func (a *api) routes() []route {
+type handler func(*api, http.ResponseWriter, *http.Request) error
+
+func (*api) routes() []route {
 	return []route{
-		{"GET /api/v1/info", light, replying(a.info)},
-		{"GET /api/v1/nodes/{id}", light, replying(a.node)},
-		{"GET /api/v1/search", light, replying(a.search)},
-		{"GET /api/v1/facets", light, replying(a.facets)},
-		{"GET /api/v1/suggest", light, replying(a.suggest)},
-		{"GET /api/v1/duplicates", light, replying(a.duplicates)},
-		{"GET /api/v1/skipped", light, replying(a.skipped)},
-		{
-			"GET /api/v1/items/{id}", light,
-			replying(func(r *http.Request, _ *params) (any, error) { return a.x.Item(r.PathValue("id")) }),
-		},
-		{
-			"GET /api/v1/items/{id}/stack", light,
-			replying(func(r *http.Request, _ *params) (any, error) { return a.x.Stack(r.PathValue("id")) }),
-		},
-		{"GET /api/v1/items/{id}/similar", light, replying(a.similar)},
-		{"POST /api/v1/similar", heavy, replying(a.similar)},
-		{"GET /api/v1/items/{id}/thumb", light, picture(0, a.x.Thumb)},
-		{"GET /api/v1/items/{id}/preview", heavy, picture(2048, a.x.Preview)},
-		{"GET /api/v1/items/{id}/original", download, a.original},
-		{"GET /api/v1/export", download, a.export},
-		{"POST /api/v1/export", download, a.export},
+		{"GET /api/v1/info", light, replying((*api).info)},
+		{"GET /api/v1/nodes/{id}", light, replying((*api).node)},
+		{"GET /api/v1/search", light, replying((*api).search)},
+		{"GET /api/v1/facets", light, replying((*api).facets)},
+		{"GET /api/v1/suggest", light, replying((*api).suggest)},
+		{"GET /api/v1/duplicates", light, replying((*api).duplicates)},
+		{"GET /api/v1/skipped", light, replying((*api).skipped)},
+		{"GET /api/v1/items/{id}", light, replying((*api).item)},
+		{"GET /api/v1/items/{id}/stack", light, replying((*api).stack)},
+		{"GET /api/v1/items/{id}/similar", light, replying((*api).similar)},
+		{"POST /api/v1/similar", heavy, replying((*api).similar)},
+		{"GET /api/v1/items/{id}/thumb", light, picture(0, (*index.Index).Thumb)},
+		{"GET /api/v1/items/{id}/preview", heavy, picture(2048, (*index.Index).Preview)},
+		{"GET /api/v1/items/{id}/original", download, (*api).original},
+		{"GET /api/v1/export", download, (*api).export},
+		{"POST /api/v1/export", download, (*api).export},
 	}
 }
 
-func replying(get func(*http.Request, *params) (any, error)) func(http.ResponseWriter, *http.Request) error {
-	return func(w http.ResponseWriter, r *http.Request) error {
-		value, err := get(r, &params{Values: r.URL.Query()})
+func replying(get func(*api, *http.Request, *params) (any, error)) handler {
+	return func(a *api, w http.ResponseWriter, r *http.Request) error {
+		value, err := get(a, r, &params{Values: r.URL.Query()})
 		if err != nil {
 			return err
 		}
@@ -63,6 +59,10 @@ func replying(get func(*http.Request, *params) (any, error)) func(http.ResponseW
 }
 
 func (a *api) info(*http.Request, *params) (any, error) { return a.x.Info() }
+
+func (a *api) item(r *http.Request, _ *params) (any, error) { return a.x.Item(r.PathValue("id")) }
+
+func (a *api) stack(r *http.Request, _ *params) (any, error) { return a.x.Stack(r.PathValue("id")) }
 
 func (a *api) node(r *http.Request, p *params) (any, error) {
 	q := p.query(maxLimit)
@@ -133,16 +133,14 @@ func (a *api) similar(r *http.Request, p *params) (_ any, err error) {
 // An id outlives an edit of its picture, so pictures are checked again after a while.
 const pictureCache = "private, max-age=600"
 
-func picture(
-	usualSize int, render func(ctx context.Context, id string, side int) ([]byte, error),
-) func(http.ResponseWriter, *http.Request) error {
-	return func(w http.ResponseWriter, r *http.Request) error {
+func picture(usualSize int, render func(x *index.Index, ctx context.Context, id string, side int) ([]byte, error)) handler {
+	return func(a *api, w http.ResponseWriter, r *http.Request) error {
 		p := params{Values: r.URL.Query()}
 		size := p.whole("size", usualSize, 16, 4096)
 		if p.err != nil {
 			return p.err
 		}
-		data, err := render(r.Context(), r.PathValue("id"), size)
+		data, err := render(a.x, r.Context(), r.PathValue("id"), size)
 		if err != nil {
 			return err
 		}

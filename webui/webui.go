@@ -46,7 +46,7 @@ func Handler(x *index.Index, opts Options) http.Handler {
 	}))
 	turns := newTurns()
 	for _, r := range a.routes() {
-		mux.Handle(r.pattern, m.observe(r.pattern, turns.take(r.cost, answering(r.handle))))
+		mux.Handle(r.pattern, m.observe(r.pattern, turns.take(r.cost, answering(a.atOneRevision(r)))))
 	}
 	mux.Handle("GET /metrics", m.handler())
 	mux.Handle("/api/", answering(func(w http.ResponseWriter, r *http.Request) error {

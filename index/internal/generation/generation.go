@@ -6,17 +6,12 @@ package generation
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
-	"io"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"sync"
 
 	"github.com/gofrs/flock"
-	"github.com/zeebo/xxh3"
 
 	"github.com/espalier/espalier/balance"
 	"github.com/espalier/espalier/index/internal/fulltext"
@@ -106,6 +101,8 @@ type Generation struct {
 	dir  string
 	pin  *flock.Flock
 	text *fulltext.Reader
+	// checked has, by name, the fs.FileInfo of each of Bleve's files that was found sound.
+	checked sync.Map
 }
 
 // Open opens the generation that m names, of the index in indexDir.
@@ -206,36 +203,3 @@ func (g *Generation) Close() {
 
 // SearchDir returns Bleve's folder.
 func (g *Generation) SearchDir() string { return filepath.Join(g.dir, Search) }
-
-// CheckSearch compares Bleve's files with their checksums.
-func (g *Generation) CheckSearch() error {
-	sums, err := Checksums(g.SearchDir())
-	if errors.Is(err, fs.ErrPermission) { // which says nothing about the files
-		return fmt.Errorf("cannot read %s: %w: run Espalier as the user who built the index", g.SearchDir(), fs.ErrPermission)
-	}
-	for _, name := range slices.Sorted(maps.Keys(g.Manifest.Search)) {
-		if sums[name] != g.Manifest.Search[name] {
-			return &blockfile.Damage{Path: filepath.Join(g.SearchDir(), name), What: "it is missing or has a wrong checksum"}
-		}
-	}
-	return nil
-}
-
-// Checksums hashes each file under dir.
-func Checksums(dir string) (map[string]string, error) {
-	sums, files := map[string]string{}, os.DirFS(dir)
-	return sums, fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
-		}
-		file, err := files.Open(name)
-		if err != nil {
-			return err
-		}
-		defer file.Close()
-		sum := xxh3.New()
-		_, err = io.CopyBuffer(sum, struct{ io.Reader }{file}, make([]byte, 1<<18))
-		sums[name] = fmt.Sprintf("%016x", sum.Sum64())
-		return err
-	})
-}

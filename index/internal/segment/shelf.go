@@ -10,7 +10,9 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 
+	"github.com/espalier/espalier/index/internal/disk"
 	"github.com/espalier/espalier/internal/blockfile"
 )
 
@@ -21,7 +23,31 @@ type Ref struct{ Segment, Row uint32 }
 // It is safe for concurrent use.
 type Shelf struct {
 	Dir  string
-	open sync.Map
+	open sync.Map // of *shelved, by number
+}
+
+// A shelved is an open segment, which several shelves may hold.
+type shelved struct {
+	*Segment
+	file fs.FileInfo // as it was when it was opened
+	// others counts the shelves that hold it, beside the first.
+	others atomic.Int64
+}
+
+// Inherit shares, of some segments, those that another shelf has open. That one must
+// not be closed meanwhile, and this one must be new.
+func (s *Shelf) Inherit(old *Shelf, numbers []uint32) {
+	for _, number := range numbers {
+		open, isOpen := old.open.Load(number)
+		if !isOpen {
+			continue
+		}
+		// An index that is made anew uses the same numbers.
+		if file, _ := os.Stat(s.Path(number)); disk.Unchanged(open.(*shelved).file, file) {
+			open.(*shelved).others.Add(1)
+			s.open.Store(number, open)
+		}
+	}
 }
 
 // Path returns the file of a segment.
@@ -47,19 +73,20 @@ func (s *Shelf) Numbers() (numbers []uint32, err error) {
 // Open returns a segment, which the shelf closes.
 func (s *Shelf) Open(number uint32) (*Segment, error) {
 	if open, ok := s.open.Load(number); ok {
-		return open.(*Segment), nil
+		return open.(*shelved).Segment, nil
 	}
+	file, _ := os.Stat(s.Path(number)) // Open fails likewise
 	opened, err := Open(s.Path(number))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, &blockfile.Damage{Path: s.Path(number), What: "it is missing"}
 	} else if err != nil {
 		return nil, err
 	}
-	open, raced := s.open.LoadOrStore(number, opened)
+	open, raced := s.open.LoadOrStore(number, &shelved{Segment: opened, file: file})
 	if raced {
 		_ = opened.Close()
 	}
-	return open.(*Segment), nil
+	return open.(*shelved).Segment, nil
 }
 
 // At is Open for code that runs under blockfile.Guard.
@@ -85,10 +112,12 @@ func (s *Shelf) Record(ref Ref) *Record {
 	return segment.Record(row)
 }
 
-// Close unmaps every segment. The shelf can be used again.
+// Close unmaps every segment that no other shelf holds. The shelf can be used again.
 func (s *Shelf) Close() {
-	for number, segment := range s.open.Range {
-		_ = segment.(*Segment).Close()
+	for number, open := range s.open.Range {
+		if open.(*shelved).others.Add(-1) < 0 {
+			_ = open.(*shelved).Close()
+		}
 		s.open.Delete(number)
 	}
 }
