@@ -2,7 +2,9 @@ package index
 
 import (
 	"context"
+	"fmt"
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/espalier/espalier/internal/fixture"
@@ -34,6 +36,19 @@ func TestRememberedTextLeavesWithItsOwnTable(t *testing.T) {
 			same(t, b.holding([]byte("xyzzy")), nil)
 		})
 	}
+}
+
+func TestABuildSaysWhenAForgottenTablesTextStays(t *testing.T) {
+	b := newBed(t).write(map[string]string{"nas/a.jpg": "#1", "b.jpg": "#2", "t.csv": "path,caption\nnas/a.jpg,xyzzy\nb.jpg,xyzzy\n"})
+	b.build(BuildOptions{}, "", "t.csv")
+	mount := b.unmount("nas")
+	r := b.build(BuildOptions{Forget: []string{b.at("t.csv")}})
+	if !strings.Contains(fmt.Sprint(r.Warnings), "1 pictures that are away still have the text") {
+		t.Errorf("got %q", r.Warnings)
+	}
+	mount()
+	same(t, b.build(BuildOptions{}).Warnings, []string{})
+	same(t, b.find(Query{Text: "xyzzy"}), "")
 }
 
 func TestATableThatIsAwayHoldsUpNoTextOfAParquetFile(t *testing.T) {

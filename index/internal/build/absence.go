@@ -191,6 +191,7 @@ func (b *builder) settleHeld(p *plan, made []segment.Ref) (more []segment.Ref) {
 	}
 	slices.Sort(b.absent)
 	b.warnOfHeld(p, kept)
+	b.warnOfForgottenText(kept)
 	return more
 }
 

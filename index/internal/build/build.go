@@ -79,9 +79,9 @@ type builder struct {
 	ledger *generation.Ledger
 	absent []uint64
 	pairs  source.Pairs
-	// added has the sources that this run has added, and unreadTables the tables that it cannot read.
-	added, unreadTables map[uint32]bool
-	bySource            map[uint32][]run // the files with pictures, listed when first needed
+	// The sources that this run has added and forgotten, and the tables that it cannot read.
+	added, forgotten, unreadTables map[uint32]bool
+	bySource                       map[uint32][]run // the files with pictures, listed when first needed
 	// What is left out, what this run added to that, and what the scan saw.
 	exclusions *source.Exclusions
 	given      []exclusion

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/espalier/espalier/index/internal/manifest"
+	"github.com/espalier/espalier/index/internal/segment"
 )
 
 // A server moves to a new generation within a second, and only then lets go of the old one.
@@ -34,4 +35,25 @@ func (b *builder) hasSpareSegments(m *manifest.Manifest) bool {
 		_, used := slices.BinarySearch(m.Segments, number)
 		return !used
 	})
+}
+
+// warnOfForgottenText says when a forgotten table's text outlives it. The text of a
+// file that is away cannot be made again, as its sidecars are away too.
+func (b *builder) warnOfForgottenText(held []heldFile) {
+	if len(b.forgotten) == 0 {
+		return
+	}
+	isForgotten := func(share segment.TableShare) bool { return b.forgotten[share.Table] }
+	pictures := 0
+	for _, h := range held {
+		for _, ref := range b.stock.at(h.rows) {
+			if slices.ContainsFunc(b.shelf.Record(ref).Tables, isForgotten) {
+				pictures++
+			}
+		}
+	}
+	if pictures > 0 {
+		b.warnf("%d pictures that are away still have the text of a forgotten table: build again once they are back, "+
+			"or drop them with --prune", pictures)
+	}
 }

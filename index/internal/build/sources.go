@@ -129,15 +129,15 @@ func (b *builder) forgetSources() error {
 		return nil
 	}
 	known := knownSourcesOf(b.next)
-	forgotten := map[uint32]bool{}
+	b.forgotten = map[uint32]bool{}
 	for _, location := range b.Forget {
 		at, found := known.find(location)
 		if !found {
 			return fmt.Errorf("%s is not a source of this index: `espalier info` lists them", location)
 		}
-		forgotten[b.next.Sources[at].ID] = true
+		b.forgotten[b.next.Sources[at].ID] = true
 	}
-	b.next.Sources = slices.DeleteFunc(b.next.Sources, func(s manifest.Source) bool { return forgotten[s.ID] })
+	b.next.Sources = slices.DeleteFunc(b.next.Sources, func(s manifest.Source) bool { return b.forgotten[s.ID] })
 	return nil
 }
 
