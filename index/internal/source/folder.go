@@ -27,7 +27,7 @@ func (s *Scanner) scanFolder(ctx context.Context, src Source) error {
 	w := &walk{Scanner: s, src: src, links: []string{""}, excludedPhotos: map[string]bool{}}
 	first := len(s.Files)
 	for i := 0; i < len(w.links); i++ {
-		if err := w.folder(ctx, w.links[i], list(ctx, realPath(src.Locate(w.links[i])))); err != nil {
+		if err := w.folder(ctx, w.links[i], list(ctx, realPath(src.Locate(w.links[i])), s.Only)); err != nil {
 			return err
 		}
 	}
@@ -50,6 +50,9 @@ func (w *walk) folder(ctx context.Context, dir string, found contents) error {
 	inside := strings.TrimSuffix(resolved, string(filepath.Separator)) + string(filepath.Separator)
 	var below []string
 	for _, e := range found.entries {
+		if e.linked {
+			w.noteLink()
+		}
 		switch within := func() string { return path.Join(dir, e.name) }; {
 		case w.leavesOut(dir, inside, e):
 		case e.err != nil && isSidecar(e.name): // its picture keeps its text, and tries it again
@@ -82,7 +85,7 @@ func (w *walk) folder(ctx context.Context, dir string, found contents) error {
 			}
 			return err
 		},
-		func(ctx context.Context, location string) (contents, error) { return list(ctx, location), nil },
+		func(ctx context.Context, location string) (contents, error) { return list(ctx, location, w.Only), nil },
 		func(next contents) error { return w.folder(ctx, path.Join(dir, filepath.Base(next.location)), next) })
 }
 

@@ -119,6 +119,7 @@ func newJoiner(ctx context.Context, s *Scanner) *joiner {
 			j.targets = append(j.targets, target{int32(i), member})
 		}
 	}
+	j.addOutside()
 	return j
 }
 
@@ -189,6 +190,9 @@ func (j *joiner) adopt(t *table, location string) match {
 	for _, spelling := range slices.Compact([]string{location, norm.NFC.String(location), norm.NFD.String(location)}) {
 		if listed := j.directory(form{part: literalPath}).find(filepath.ToSlash(spelling)); listed != missing {
 			return listed
+		}
+		if !j.Only.Has(spelling) {
+			continue
 		}
 		info, err := os.Stat(spelling)
 		if err != nil || !info.Mode().IsRegular() || !j.wants(relative(t.src.Root, spelling)) {

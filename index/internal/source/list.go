@@ -28,7 +28,7 @@ type listed struct {
 	err    error
 }
 
-func list(ctx context.Context, location string) contents {
+func list(ctx context.Context, location string, only *Scope) contents {
 	names, err := os.ReadDir(location)
 	if err != nil {
 		return contents{location: location, err: err}
@@ -40,6 +40,9 @@ func list(ctx context.Context, location string) contents {
 	hasData := slices.ContainsFunc(names, func(e fs.DirEntry) bool { return e.Name() == sitedir.Data })
 	if hasData && sitedir.Is(location) { // its pictures are copies of ours
 		names = slices.DeleteFunc(names, func(e fs.DirEntry) bool { return sitedir.Owns(e.Name()) })
+	}
+	if !only.Has(location) {
+		names = slices.DeleteFunc(names, func(e fs.DirEntry) bool { return !only.lists(filepath.Join(location, e.Name())) })
 	}
 	// Names are looked up in the open folder, which spares a walk of its path for each.
 	root, err := os.OpenRoot(location)

@@ -122,6 +122,7 @@ func (s *Scanner) joinPages(ctx context.Context, src Source, pages []entry, file
 	if len(pages) == 0 {
 		return files
 	}
+	s.Entangled = true
 	held := make(map[string]bool, len(files))
 	for _, f := range files {
 		held[plainName(f.Path)] = true

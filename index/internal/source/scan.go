@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"maps"
 	"os"
 	"path"
@@ -31,7 +32,10 @@ type Scanner struct {
 	// Known has the tables that were read before with the same options, by id, and perhaps
 	// VectorTables. A failure to read one of those is a Gap.
 	Known map[uint32]bool
-	Pairs *Pairs // or nil
+	// Only, if set, limits the scan. Outside then yields the files that are known beyond it, with their members.
+	Only    *Scope
+	Outside iter.Seq2[File, []string]
+	Pairs   *Pairs // or nil
 
 	Listing
 	sources []Source
@@ -101,12 +105,16 @@ func (s Scanner) Scan(ctx context.Context, sources []Source) (*Listing, error) {
 	}
 	s.noteUnreadTables()
 	s.readFoundTables()
+	s.noteEntangled()
 	err := s.join(ctx)
 	listing := s.Listing
 	return &listing, errors.Join(err, ctx.Err())
 }
 
 func (s *Scanner) scan(ctx context.Context, src Source) error {
+	if s.passesOver(src) {
+		return nil
+	}
 	if s.Exclusions.hasSource(src) {
 		s.leftOut = append(s.leftOut, src.Location)
 		return nil

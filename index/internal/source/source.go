@@ -182,6 +182,9 @@ type Listing struct {
 	// UnreadTables then has the ids of those sources, and perhaps VectorTables.
 	TextUnknown  bool
 	UnreadTables map[uint32]bool
+	// Entangled is set if a file may depend on more than its own folder and the tables
+	// that were named: on a link, a page, a part of a download or a data set's own files.
+	Entangled bool
 
 	tableOrder map[uint32]int // by id; a later table has the last word
 	claims     []claim

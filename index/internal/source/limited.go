@@ -1,0 +1,37 @@
+package source
+
+import "slices"
+
+// passesOver reports a source that a limited scan has no need of. Any table may have rows about what is inside.
+func (s *Scanner) passesOver(src Source) bool {
+	isTable := src.Root != src.Location && IsTable(src.Location)
+	return !isTable && !s.Only.lists(src.Location)
+}
+
+// noteLink notes a link, whose target may also be reached in a way that a limited scan does not see.
+func (s *Scanner) noteLink() {
+	s.Entangled = s.Entangled || s.Only != nil || len(s.sources) > 1
+}
+
+// noteEntangled looks for what Listing.Entangled is about, other than links and pages.
+func (s *Scanner) noteEntangled() {
+	isEntangled := func(f File) bool {
+		isPart := (f.Form == Zip || f.Form == PackedTar) && isTakeout(s.source(f.Source).Locate(f.Path))
+		return isPart || f.Form == Parquet || f.Extra != nil && len(f.Annotations)+len(f.ClassFiles) > 0
+	}
+	s.Entangled = s.Entangled || len(s.found) > 0 || len(s.unpacked) > 0 || slices.ContainsFunc(s.Files, isEntangled)
+}
+
+// addOutside lists, from memory, the files that a limited scan has passed over. A row must
+// go to the picture that it would in a full scan, and not to a namesake that is inside.
+func (j *joiner) addOutside() {
+	if j.Only == nil {
+		return
+	}
+	for f, members := range j.Outside {
+		for _, member := range members {
+			j.targets = append(j.targets, target{int32(len(j.Files)), member})
+		}
+		j.Files = append(j.Files, f)
+	}
+}
