@@ -119,12 +119,7 @@ func (p *publication) picture(hit int) (Detail, label.Picture, error) {
 		Fields:   p.allowed.fields(meta.Fields),
 		Concepts: []string{},
 	}
-	words := gist.Text{Title: d.Title, Caption: d.Caption, Tags: slices.Clip(d.Tags), MachineTags: d.MachineTags}
-	for _, field := range d.Fields {
-		if slices.Contains(subjectColumns, columnKey(field.Name)) {
-			words.Tags = append(words.Tags, field.Value)
-		}
-	}
+	words := gist.Text{Title: d.Title, Caption: d.Caption, Tags: gist.TagsOf(d.Tags, d.Fields), MachineTags: d.MachineTags}
 	words.Path = p.allowed.addFacts(&d, r)
 	words.Alt = d.Alt
 
@@ -147,9 +142,6 @@ func (p *publication) picture(hit int) (Detail, label.Picture, error) {
 		Height:   d.Height,
 	}, nil
 }
-
-// subjectColumns say what a picture is of. Once published they count as tags, as in a build.
-var subjectColumns = []string{"people", "place", "album"}
 
 // fields returns the allowed columns. A column's values are scrubbed together, since
 // a position may be a list of two numbers.

@@ -232,12 +232,8 @@ func (x *Extractor) addText(r *source.Reader, j *job, row *segment.Row) (err err
 	record.Tables = tableShares(j.File.TableTexts(j.Member), record)
 	meta := record.Meta()
 	text := gist.Text{
-		Title: meta.Title, Alt: meta.Alt, Caption: meta.Caption, Tags: slices.Clip(meta.Tags), MachineTags: record.MachineTags,
-	}
-	for _, field := range meta.Fields {
-		if slices.Contains(subjectFields, strings.ToLower(field.Name)) {
-			text.Tags = append(text.Tags, field.Value)
-		}
+		Title: meta.Title, Alt: meta.Alt, Caption: meta.Caption, Tags: gist.TagsOf(meta.Tags, meta.Fields),
+		MachineTags: record.MachineTags,
 	}
 	if x.Recipe.Words.PathText {
 		text.Path = PathText(record)
@@ -271,9 +267,6 @@ func tableShares(texts []source.TableText, record *segment.Record) (shares []seg
 	}
 	return shares
 }
-
-// subjectFields say what a picture is of, and so count as tags in the tree and its labels.
-var subjectFields = []string{"people", "place", "album"}
 
 // PathText returns the path whose words describe a picture. A container's own
 // name is left out: it is mostly a serial number that a thousand pictures share.

@@ -20,6 +20,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/espalier/espalier/features"
 	"github.com/espalier/espalier/features/concept"
 )
 
@@ -28,6 +29,20 @@ type Text struct {
 	Title, Alt, Caption string
 	Path                string // or URL; empty where names are not text
 	Tags, MachineTags   []string
+}
+
+// subjectFields say what a picture is of, and so count as tags in the tree and its labels.
+var subjectFields = []string{"people", "place", "album"}
+
+// TagsOf returns a picture's tags, and then the values of the fields that count as such.
+func TagsOf(tags []string, fields []features.Field) []string {
+	tags = slices.Clip(tags)
+	for _, field := range fields {
+		if slices.Contains(subjectFields, strings.ToLower(field.Name)) {
+			tags = append(tags, field.Value)
+		}
+	}
+	return tags
 }
 
 // An Item is the stored text of one picture.

@@ -32,10 +32,11 @@ func (want Indexed) is(data []byte) bool {
 	return int64(len(data)) == want.Size && xxh3.HashSeed(data, uint64(want.Size)) == want.Content
 }
 
-func (want Indexed) hasStamp(info fs.FileInfo) bool { return entryOf("", info).stamp == want.Stamp }
+// Untouched reports whether a file has the size and time that it was indexed with.
+func (want Indexed) Untouched(info fs.FileInfo) bool { return entryOf("", info).stamp == want.Stamp }
 
 func (want Indexed) changed(info fs.FileInfo) error {
-	if want.hasStamp(info) {
+	if want.Untouched(info) {
 		return errChangedUnseen
 	}
 	return ErrChanged
@@ -129,7 +130,7 @@ func openLargeTarMember(location string, want Indexed) io.ReadSeekCloser {
 	if err != nil {
 		return nil
 	}
-	if info, err := file.Stat(); err != nil || !want.hasStamp(info) {
+	if info, err := file.Stat(); err != nil || !want.Untouched(info) {
 		_ = file.Close()
 		return nil
 	}

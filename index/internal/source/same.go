@@ -1,14 +1,10 @@
 package source
 
 import (
-	"io/fs"
 	"os"
 
 	"github.com/zeebo/xxh3"
 )
-
-// Untouched reports whether a file has the size and time that it was indexed with.
-func (want Indexed) Untouched(info fs.FileInfo) bool { return want.hasStamp(info) }
 
 // A large file is known by this many pieces, spread evenly from its start to its end.
 const (
