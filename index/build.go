@@ -3,6 +3,7 @@ package index
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -59,6 +60,9 @@ type BuildOptions struct {
 
 	// The rest is for this run only.
 
+	// Only limits the build to some files and folders within the sources, which need not
+	// exist any more. All that is outside them stays as it is.
+	Only []string
 	// Forget lists sources to remove, with their pictures.
 	Forget []string
 	// Rebuild makes a new tree, Prune removes the pictures and text of whatever is
@@ -102,12 +106,15 @@ func Build(ctx context.Context, dir string, sources []string, opts BuildOptions)
 	run := build.Options{
 		Dir: dir, Sources: sources, Forget: opts.Forget, Root: opts.Root, Configure: opts.configure, Models: opts.Models,
 		Rebuild: opts.Rebuild, Prune: opts.Prune, Repair: opts.Repair, Threads: opts.Threads, Memory: opts.Memory, Fleet: opts.Fleet,
-		Exclude: opts.Exclude, Unexclude: opts.Unexclude,
+		Exclude: opts.Exclude, Unexclude: opts.Unexclude, Only: opts.Only,
 	}
 	if opts.Progress != nil {
 		run.Progress = func(s build.Status) { opts.Progress(progressOf(&s)) }
 	}
 	done, err := build.Run(ctx, run)
+	if errors.As(err, new(build.ScopeError)) {
+		return Report{}, kindError{ErrInvalid, err.Error()}
+	}
 	if err != nil {
 		return Report{}, withRemedy(err)
 	}

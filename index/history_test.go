@@ -28,6 +28,8 @@ type history struct {
 	busy     map[string]bool          // the paths that have changed since the last build
 	frozen   string                   // a folder or file that is away, and so cannot change
 	serial   int
+	// unsettled is set if something has been away since the last full build with all in place.
+	unsettled bool
 }
 
 type modelPicture struct {
@@ -142,6 +144,7 @@ func (h *history) editTable() {
 		table += "\n"
 	}
 	h.write(map[string]string{"t.csv": table})
+	h.busy["t.csv"] = true
 }
 
 func (h *history) drawName() string {
@@ -220,9 +223,33 @@ func (h *history) round() {
 	if h.frozen != "" {
 		defer h.spoil(h.frozen)()
 	}
-	h.build(BuildOptions{Rebuild: rapid.IntRange(0, 7).Draw(h.r, "rebuild") == 7})
+	opts := BuildOptions{Rebuild: rapid.IntRange(0, 7).Draw(h.r, "rebuild") == 7}
+	if rapid.Bool().Draw(h.r, "only") {
+		opts.Only = h.drawOnly()
+		// What is outside goes unnoticed, so the model stands although these are not as it says.
+		h.write(map[string]string{"more/unseen.jpg": "#0"}).move("more/0.jpg", "../unseen")
+		defer h.remove("more/unseen.jpg")
+		defer h.move("../unseen", "more/0.jpg")
+	}
+	h.build(opts)
 	h.sound()
 	h.checkIDs()
+	h.unsettled = h.unsettled || h.frozen != ""
+}
+
+// drawOnly names all that has changed, each picture by itself or by its folder, and perhaps what is away.
+func (h *history) drawOnly() []string {
+	names := []string{"more/1.jpg"}
+	for _, name := range slices.Sorted(maps.Keys(h.busy)) {
+		if path.Dir(name) != "." && rapid.Bool().Draw(h.r, "by its folder") {
+			name = path.Dir(name)
+		}
+		names = append(names, name)
+	}
+	if h.frozen != "" && rapid.Bool().Draw(h.r, "what is away") {
+		names = append(names, h.frozen)
+	}
+	return h.only(names...).Only
 }
 
 // checkIDs holds that each picture is there, with its own caption and the id that it always had.
@@ -245,7 +272,12 @@ func (h *history) checkIDs() {
 
 // checkAgainstFreshBuild holds that an update says all that one build of the same files does.
 func (h *history) checkAgainstFreshBuild() {
+	generation := h.generation()
 	updated := h.build(BuildOptions{})
+	if !h.unsettled && h.generation() != generation {
+		h.r.Fatalf("the builds before left something undone: %+v", updated)
+	}
+	h.unsettled = false
 	h.checkIDs()
 	fresh := &bed{h.TB, h.dir, h.TempDir()}
 	built := fresh.build(BuildOptions{LeafSize: 4, Fanout: 3}, "", "t.csv")

@@ -60,6 +60,7 @@ func (b *BuildFlags) Add(cmd *cobra.Command) {
 	f.StringVar(&o.Encoding, "encoding", "", "of tables, sidecars and names in zips that are not Unicode, such as windows-1252")
 	f.StringVar(&o.DateOrder, "date-order", "", "how tables write 04/05/2019: dmy or mdy")
 	f.StringArrayVar(&o.Suggestions, "suggest", nil, "a `search` to offer on the first screen")
+	f.StringArrayVar(&o.Only, "only", nil, "update just this `path` within a source, and leave all else as it is")
 	f.StringArrayVar(&o.Forget, "forget", nil, "remove a `source` and its pictures from the index")
 	f.BoolVar(&o.Rebuild, "rebuild", false, "make a new tree from the stored vectors, and erase the pictures that have left")
 	f.BoolVar(&o.Prune, "prune", false, "remove what is kept of sources, folders, files and tables that are away or unreadable")
@@ -80,6 +81,7 @@ func (b *BuildFlags) Options(cmd *cobra.Command) (index.BuildOptions, error) {
 			return o, Usagef("--%s must be above 0", name)
 		}
 	}
+	o.Only = fromHome(o.Only)
 	o.Exclude = fromHome(o.Exclude)
 	o.Unexclude = fromHome(o.Unexclude)
 	if !f.Changed("split") {
@@ -161,10 +163,26 @@ func Showing(
 	report, err := build(opts)
 	closeDownloads()
 	bar.Close()
+	if err == nil {
+		report.Warnings = append(report.Warnings, namedInVain(opts.Only, report)...)
+	}
 	for _, warning := range report.Warnings {
 		Notef(cmd, "Warning: %s", warning)
 	}
 	return report, err
+}
+
+// namedInVain warns of the paths of --only that look like slips: they are not there, and no picture has left.
+func namedInVain(paths []string, r index.Report) (warnings []string) {
+	if r.Removed+r.Moved+r.Updated+len(r.Warnings) > 0 {
+		return nil
+	}
+	for _, path := range paths {
+		if _, err := os.Lstat(path); os.IsNotExist(err) && !strings.Contains(path, "://") {
+			warnings = append(warnings, fmt.Sprintf("--only %s is not there, and the index had no picture from it", path))
+		}
+	}
+	return warnings
 }
 
 var installs = map[string]map[string]string{

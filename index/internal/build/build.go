@@ -38,6 +38,8 @@ type Options struct {
 	Root            string
 	// Exclude and Unexclude change the remembered list of what is left out.
 	Exclude, Unexclude []string
+	// Only limits the build to some files and folders.
+	Only []string
 	// Configure changes the remembered settings, which are zero for a new index.
 	Configure              func(*manifest.Settings) error
 	Models                 model.Options
@@ -86,6 +88,9 @@ type builder struct {
 	exclusions *source.Exclusions
 	given      []exclusion
 	seen       seen
+	// scope is nil in a full build. listedPart is set if the scan saw only the scope.
+	scope      *source.Scope
+	listedPart bool
 	// What a repair found damaged: segments, the old columns, the old search index.
 	damaged           map[uint32]bool
 	salvage, noSearch bool
@@ -183,6 +188,9 @@ func (b *builder) run(ctx context.Context) error {
 	if err := b.updateExclusions(current); err != nil {
 		return err
 	}
+	if err := b.setScope(current); err != nil {
+		return err
+	}
 	if err := b.dropExcluded(); err != nil {
 		return err
 	}
@@ -210,14 +218,16 @@ func (b *builder) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	b.warnOfExclusions()
+	if b.scope == nil {
+		b.warnOfExclusions()
+	}
 	if b.unchanged(current, live) {
 		b.report.Items = b.old.Len()
 		b.dropStaged(current)
 		return nil
 	}
 	if current.Generation > 0 {
-		b.report.Refreshed = current.Versions.Outdated()
+		b.report.Refreshed = b.refreshed(current.Versions)
 	}
 	return b.commit(ctx, live)
 }
@@ -257,10 +267,7 @@ func (b *builder) scan(ctx context.Context, current *manifest.Manifest, tools ex
 	if b.old != nil && !b.salvage && !b.Rebuild && current.Versions.Text == b.next.Versions.Text {
 		b.pairs.Earlier = blockfile.ColumnOf[uint64](b.old.File, arrange.PairsColumn).All()
 	}
-	listing, err := scanner.Scan(ctx, b.next.SourceList())
-	if err == nil && b.followTables(listing, current) {
-		listing, err = scanner.Scan(ctx, b.next.SourceList())
-	}
+	listing, err := b.list(ctx, scanner, current)
 	if err != nil {
 		return nil, err
 	}
@@ -270,13 +277,20 @@ func (b *builder) scan(ctx context.Context, current *manifest.Manifest, tools ex
 	if err := b.noteGaps(listing); err != nil {
 		return nil, err
 	}
+	outside := b.setAside(listing)
 	held := b.withoutLinked(b.findAbsent(listing))
-	ownVectors := listing.Vectors || b.holdsOwnVectors(listing, held)
+	b.noteSelfContained(listing, held)
+	mayBeOutside := b.scope != nil && current.Recipe.Pixels.OwnVectors
+	ownVectors := listing.Vectors || mayBeOutside || b.holdsOwnVectors(listing, held)
 	if b.extractor, err = extract.New(&b.next.Settings, ownVectors, tools); err != nil {
 		return nil, err
 	}
 	b.next.Recipe = b.extractor.Recipe
-	return b.plan(listing, held)
+	p, err := b.plan(listing, held)
+	if err != nil {
+		return nil, err
+	}
+	return p, b.keepOutside(p, outside, current)
 }
 
 func (b *builder) unchanged(current *manifest.Manifest, live []segment.Ref) bool {
@@ -286,7 +300,8 @@ func (b *builder) unchanged(current *manifest.Manifest, live []segment.Ref) bool
 	}
 	sameSettings := reflect.DeepEqual(current.Settings, b.next.Settings)
 	sameSources := slices.Equal(current.Sources, b.next.Sources)
-	return sameSettings && sameSources && slices.Equal(live, b.ledger.Live) && slices.Equal(b.absent, b.ledger.Absent)
+	nowEntangled := current.SelfContained && !b.next.SelfContained
+	return !nowEntangled && sameSettings && sameSources && slices.Equal(live, b.ledger.Live) && slices.Equal(b.absent, b.ledger.Absent)
 }
 
 // dropStaged removes the segments of a run that turned out to change nothing.

@@ -93,7 +93,10 @@ type Manifest struct {
 	Recipe     segment.Recipe `json:"recipe"`
 	Versions   Versions       `json:"versions"`
 	Sources    []Source       `json:"sources"`
-	Segments   []uint32       `json:"segments"`
+	// SelfContained is set if each file is known to depend on no more than its own folder and
+	// the tables, so that a build of a part need list nothing else.
+	SelfContained bool     `json:"self_contained,omitempty"`
+	Segments      []uint32 `json:"segments"`
 	// Segments numbered above LastSegment are those of a build that did not finish.
 	LastSegment uint32 `json:"last_segment"`
 	// Search has the checksum of each of Bleve's files.

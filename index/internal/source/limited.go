@@ -35,3 +35,6 @@ func (j *joiner) addOutside() {
 		j.Files = append(j.Files, f)
 	}
 }
+
+// KeepEarlier counts the earlier pairs as found, after a scan that has passed most of them over.
+func (p *Pairs) KeepEarlier() { p.found = append(p.found, p.Earlier...) }
