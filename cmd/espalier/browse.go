@@ -70,6 +70,6 @@ func (f *browseFlags) browse(cmd *cobra.Command, dir string, sources []string, o
 		}
 		announce()
 		debug.FreeOSMemory()
-		return f.serve.keepCurrent(cmd, dir, opts)
+		return f.serve.keepCurrent(cmd, s, dir, opts)
 	})
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -38,7 +37,7 @@ func newServeCommand() *cobra.Command {
 			}
 			return flags.run(cmd, dir, false, func(s *server) error {
 				s.announce(cmd, false)
-				return flags.keepCurrent(cmd, dir, index.BuildOptions{Models: cli.ModelOptions()})
+				return flags.keepCurrent(cmd, s, dir, index.BuildOptions{Models: cli.ModelOptions()})
 			})
 		},
 	}
@@ -66,7 +65,7 @@ func (f *serveFlags) add(cmd *cobra.Command) {
 	flags.StringVar(&f.web.BasePath, "base-path", "", "serve under this `path`, such as /pictures")
 	flags.StringToStringVar(&f.mounts, "mount", nil, "read originals from a folder: `s3://bucket=/mnt/bucket`")
 	flags.BoolVar(&f.watch, "watch", false, "keep the index up to date with its sources")
-	flags.DurationVar(&f.interval, "watch-interval", 5*time.Second, "the least time between two looks at the sources")
+	flags.DurationVar(&f.interval, "watch-interval", 5*time.Second, "the least time between two updates")
 }
 
 // tokenVariable holds a token that must stay out of logs.
@@ -76,6 +75,7 @@ const tokenVariable = "ESPALIER_TOKEN"
 type server struct {
 	address url.URL
 	token   string
+	index   *index.Index
 }
 
 // signIn returns the address that lets a browser in.
@@ -127,7 +127,7 @@ func (f *serveFlags) listen(cmd *cobra.Command) (net.Listener, *server, error) {
 	if bound := listener.Addr().(*net.TCPAddr); bound.IP.IsUnspecified() {
 		link.Host = fmt.Sprint("localhost:", bound.Port)
 	}
-	return listener, &server{link, f.web.Token}, nil
+	return listener, &server{address: link, token: f.web.Token}, nil
 }
 
 // run serves dir until Ctrl-C, or until beside, which runs meanwhile, fails.
@@ -142,6 +142,7 @@ func (f *serveFlags) run(cmd *cobra.Command, dir string, pending bool, beside fu
 		return err
 	}
 	defer x.Close()
+	s.index = x
 	ctx, stop := context.WithCancel(cmd.Context())
 	served := make(chan error, 1)
 	go func() { served <- webui.Serve(ctx, listener, webui.Handler(x, f.web)) }()
@@ -164,39 +165,4 @@ func follow(ctx context.Context, x *index.Index) {
 			_, _ = x.Info() // a request would report the same error
 		}
 	}
-}
-
-// keepCurrent builds again and again under --watch. It polls, since network shares
-// send no events, and rests ten times as long as a look took.
-func (f *serveFlags) keepCurrent(cmd *cobra.Command, dir string, opts index.BuildOptions) error {
-	said := ""
-	for rest := f.interval; f.watch; {
-		select {
-		case <-cmd.Context().Done():
-			return nil
-		case <-time.After(max(rest, 50*time.Millisecond)):
-		}
-		began := time.Now()
-		report, err := index.Build(cmd.Context(), dir, nil, index.BuildOptions{
-			Threads: opts.Threads, Memory: opts.Memory, Models: opts.Models,
-		})
-		rest = f.interval
-		if report.Added+report.Removed+report.Moved+report.Updated > 0 {
-			cli.Summarise(cmd.ErrOrStderr(), index.Report{
-				Items: report.Items, Added: report.Added, Removed: report.Removed, Moved: report.Moved, Updated: report.Updated,
-			})
-		} else {
-			rest = max(rest, min(10*time.Since(began), 10*time.Minute))
-		}
-		if err != nil && cmd.Context().Err() == nil && !errors.Is(err, index.ErrLocked) {
-			report.Warnings = []string{err.Error()}
-		}
-		if news := strings.Join(report.Warnings, "\n"); news != said {
-			said = news
-			if news != "" {
-				cli.Notef(cmd, "Warning: %s", news)
-			}
-		}
-	}
-	return nil
 }
