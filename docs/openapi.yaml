@@ -4,7 +4,9 @@ info:
   version: "1"
   description: >
     The JSON is that of the commands. An error is {"error": text} with status 400, 401, 403, 404, 405,
-    413, 500 or 503. Beside these routes, /healthz needs no token, and /metrics is for Prometheus.
+    409, 413, 500 or 503. Beside these routes, /healthz needs no token, and /metrics is for Prometheus.
+    Every route names the revision of the index in the header Espalier-Revision, and takes one as `revision`
+    in its query. If the index is at another, the status is 409.
 servers: [{url: "http://127.0.0.1:8080"}]
 security: [{}, {token: []}]
 paths:
@@ -24,12 +26,13 @@ paths:
         - &stacked {name: stacked, in: query, description: One picture for each stack of copies., schema: {type: boolean}}
         - &offset {name: offset, in: query, schema: {type: integer, minimum: 0}}
         - &limit {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000}}
+        - &revision {name: revision, in: query, description: "The Espalier-Revision of an earlier page. If the index has changed since, the status is 409.", schema: {type: string}}
         - {name: deep, in: query, description: Include the children's children., schema: {type: boolean}}
       responses: {"200": {$ref: "#/components/responses/Node"}}
   /api/v1/search:
     get:
       summary: A page of hits. With no q, all the pictures of a branch.
-      parameters: [*q, *mode, *where, *from, *to, *sort, *stacked, *offset, *limit,
+      parameters: [*q, *mode, *where, *from, *to, *sort, *stacked, *offset, *limit, *revision,
         &in {name: in, in: query, description: A node., schema: {type: string}},
         {name: group, in: query, schema: {enum: [entity]}},
         {name: grain, in: query, schema: {type: number, minimum: -3, maximum: 3}},
@@ -44,9 +47,9 @@ paths:
   /api/v1/suggest:
     get: {summary: Completions of the last word, parameters: [*q, *limit], responses: {"200": {$ref: "#/components/responses/Suggestions"}}}
   /api/v1/duplicates:
-    get: {summary: Stacks of copies, parameters: [*offset, *limit], responses: {"200": {$ref: "#/components/responses/Duplicates"}}}
+    get: {summary: Stacks of copies, parameters: [*offset, *limit, *revision], responses: {"200": {$ref: "#/components/responses/Duplicates"}}}
   /api/v1/skipped:
-    get: {summary: What was left out, parameters: [*offset, *limit], responses: {"200": {$ref: "#/components/responses/Skips"}}}
+    get: {summary: What was left out, parameters: [*offset, *limit, *revision], responses: {"200": {$ref: "#/components/responses/Skips"}}}
   /api/v1/items/{id}:
     get: {summary: All that is known of a picture, parameters: [*id], responses: {"200": {$ref: "#/components/responses/Detail"}}}
   /api/v1/items/{id}/stack:
@@ -80,16 +83,16 @@ paths:
 components:
   securitySchemes: {token: {type: http, scheme: bearer}}
   responses:
-    Info: {description: The index., content: {application/json: {schema: {$ref: "#/components/schemas/Info"}}}}
-    Node: {description: The level., content: {application/json: {schema: {$ref: "#/components/schemas/Node"}}}}
-    Results: {description: The page., content: {application/json: {schema: {$ref: "#/components/schemas/Results"}}}}
-    Facets: {description: The counts., content: {application/json: {schema: {$ref: "#/components/schemas/Facets"}}}}
-    Detail: {description: The picture., content: {application/json: {schema: {$ref: "#/components/schemas/Detail"}}}}
-    Stack: {description: "The best copy first. A copy is spare if its whole file can go with no picture lost.", content: {application/json: {schema: {$ref: "#/components/schemas/Stack"}}}}
-    Hits: {description: The nearest first., content: {application/json: {schema: {properties: {hits: &items {type: array, items: {$ref: "#/components/schemas/Item"}}}}}}}
-    Suggestions: {description: The commonest first., content: {application/json: {schema: {properties: {suggestions: &counts {type: array, items: {properties: {value: &text {type: string}, count: &whole {type: integer}}}}}}}}}
-    Duplicates: {description: The largest first., content: {application/json: {schema: {properties: {total: *whole, stacks: {type: array, items: {$ref: "#/components/schemas/Stack"}}}}}}}
-    Skips: {description: The files., content: {application/json: {schema: {type: array, items: {properties: {source: *text, reason: *text}}}}}}
+    Info: {description: The index., headers: &revised {Espalier-Revision: {description: Changes with the index., schema: {type: string}}}, content: {application/json: {schema: {$ref: "#/components/schemas/Info"}}}}
+    Node: {description: The level., headers: *revised, content: {application/json: {schema: {$ref: "#/components/schemas/Node"}}}}
+    Results: {description: The page., headers: *revised, content: {application/json: {schema: {$ref: "#/components/schemas/Results"}}}}
+    Facets: {description: The counts., headers: *revised, content: {application/json: {schema: {$ref: "#/components/schemas/Facets"}}}}
+    Detail: {description: The picture., headers: *revised, content: {application/json: {schema: {$ref: "#/components/schemas/Detail"}}}}
+    Stack: {description: "The best copy first. A copy is spare if its whole file can go with no picture lost.", headers: *revised, content: {application/json: {schema: {$ref: "#/components/schemas/Stack"}}}}
+    Hits: {description: The nearest first., headers: *revised, content: {application/json: {schema: {properties: {hits: &items {type: array, items: {$ref: "#/components/schemas/Item"}}}}}}}
+    Suggestions: {description: The commonest first., headers: *revised, content: {application/json: {schema: {properties: {suggestions: &counts {type: array, items: {properties: {value: &text {type: string}, count: &whole {type: integer}}}}}}}}}
+    Duplicates: {description: The largest first., headers: *revised, content: {application/json: {schema: {properties: {total: *whole, stacks: {type: array, items: {$ref: "#/components/schemas/Stack"}}}}}}}
+    Skips: {description: The files., headers: *revised, content: {application/json: {schema: {type: array, items: {properties: {source: *text, reason: *text}}}}}}
   schemas:
     Item:
       properties: &item

@@ -4,7 +4,11 @@ import { answer } from "./static.js";
 const published = document.querySelector("meta[name=static]")?.getAttribute("content");
 export const live = !published;
 
+/** The collection has changed since the revision that a request named. */
+export class Outdated extends Error {}
+
 /**
+ * The reply carries the `revision` that it is from.
  * @param {string} path
  * @param {URLSearchParams | Record<string, string>} [params]
  * @param {RequestInit} [init]
@@ -17,8 +21,24 @@ export async function get(path, params = {}, init = {}) {
     throw new Error("The server cannot be reached. Is Espalier still running?");
   });
   const body = await response.json().catch(() => ({ error: `The server answered ${response.status}.` }));
+  if (response.status === 409) throw new Outdated(body.error);
   if (!response.ok) throw new Error(body.error);
-  return body;
+  return Object.assign(body, { revision: response.headers.get("Espalier-Revision") });
+}
+
+/** The revision of the last page that `getPage` gave. */
+let paged = "";
+
+/**
+ * Gets a page of a list with Previous and Next, from the same revision as the page before.
+ * @param {string} path
+ * @param {URLSearchParams | Record<string, string>} params
+ */
+export async function getPage(path, params) {
+  const query = new URLSearchParams(params);
+  const page = await get(path, plus(query, { revision: Number(query.get("offset")) > 0 ? paged : "" }));
+  paged = page.revision ?? "";
+  return page;
 }
 
 /** @param {URLSearchParams} params @param {Record<string, string>} more */

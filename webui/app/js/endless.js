@@ -1,4 +1,5 @@
 // A grid of any length that holds only the tiles near the screen.
+import { Outdated } from "./api.js";
 import { h, notify, reason, style } from "./dom.js";
 import { placed, tile } from "./tiles.js";
 
@@ -40,8 +41,12 @@ export function endless(first, load, withWords) {
               return hits;
             },
             (error) => {
-              pages.delete(start);
-              notify(reason(error));
+              if (error instanceof Outdated) {
+                dispatchEvent(new Event("outdated")); // a new grid takes this one's place
+              } else {
+                pages.delete(start);
+                notify(reason(error));
+              }
               return [];
             },
           ),

@@ -1,5 +1,5 @@
 // A node, seen as cards, a leaf's pictures, one grid, entity groups or the map.
-import { get, plus } from "./api.js";
+import { get, getPage, plus } from "./api.js";
 import { cards } from "./cards.js";
 import { count, h, state } from "./dom.js";
 import { endless, pageSize } from "./endless.js";
@@ -14,9 +14,12 @@ export async function level(route, info) {
     grouped = route.view === "all" && query && route.get("group");
   /** @param {Record<string, string>} more @returns {Promise<Results>} */
   const search = (more) =>
-    get("search", plus(route.match, { in: route.id, sort: route.get("sort"), stacked: "1", ...more }));
-  /** @param {number} offset */
-  const page = (offset) => search({ offset: String(offset), limit: String(pageSize) });
+    (grouped ? getPage : get)(
+      "search",
+      plus(route.match, { in: route.id, sort: route.get("sort"), stacked: "1", ...more }),
+    );
+  /** @param {number} offset @param {string} [revision] */
+  const page = (offset, revision = "") => search({ offset: String(offset), limit: String(pageSize), revision });
   /** @type {[TreeNode, Results | false]} */
   const [node, results] = await Promise.all([
     // "Show in tree" may be about a copy that its stack would hide.
@@ -37,7 +40,8 @@ export async function level(route, info) {
     return { title, content: [top, ...content], pictures };
   }
   if (results || (!node.groups && node.hits > 1000)) {
-    const grid = endless(results || (await page(0)), page, query !== "");
+    const first = results || (await page(0));
+    const grid = endless(first, (offset) => page(offset, first.revision), query !== "");
     return { ...grid, title, content: [top, grid.element] };
   }
   if (!node.groups) {

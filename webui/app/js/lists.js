@@ -1,5 +1,5 @@
 // The views beside the tree: similar pictures, copies and skipped files.
-import { get } from "./api.js";
+import { get, getPage } from "./api.js";
 import { count, h, state } from "./dom.js";
 import { titled } from "./heading.js";
 import { go } from "./route.js";
@@ -73,7 +73,7 @@ function verdict(item) {
 /** @param {Route} route @returns {Promise<View>} */
 export async function duplicates(route) {
   /** @type {{total: number, stacks: Stack[]}} */
-  const { total, stacks } = await get("duplicates", { offset: route.get("offset"), limit: "50" });
+  const { total, stacks } = await getPage("duplicates", { offset: route.get("offset"), limit: "50" });
   const pictures = listOf(stacks.flatMap((stack) => stack.items.slice(0, 40)));
   /** @param {Item} item */
   const words = (item) => [
@@ -116,7 +116,7 @@ export async function duplicates(route) {
 /** @param {Route} route @param {Info} info @returns {Promise<View>} */
 export async function skipped(route, info) {
   /** @type {{source: string, reason: string}[]} */
-  const skips = await get("skipped", { offset: route.get("offset"), limit: "200" });
+  const skips = await getPage("skipped", { offset: route.get("offset"), limit: "200" });
   const table = h(
     "table",
     {},

@@ -1,5 +1,5 @@
 // Turns the address into a view, and keeps the user's place across changes.
-import { get, live } from "./api.js";
+import { get, live, Outdated } from "./api.js";
 import { building } from "./building.js";
 import { byId, fill, h, notify, reason, state, style } from "./dom.js";
 import { showFilters } from "./filters.js";
@@ -31,6 +31,7 @@ async function make(route) {
     if (!Object.hasOwn(views, route.kind)) throw new Error("There is no such page.");
     return info.generation ? await views[route.kind](route, info) : building(info);
   } catch (error) {
+    if (error instanceof Outdated) return fromTheStart();
     const again = h("button", { class: "button", onclick: () => render(true) }, "Try again");
     return {
       title: "Error",
@@ -45,9 +46,27 @@ async function make(route) {
   }
 }
 
+/** Shows a list's first page in place of a later one, which no longer follows on. */
+function fromTheStart() {
+  info = undefined;
+  notify("The collection has changed, so this list starts again.");
+  history.replaceState({}, "", current().link({ offset: null }));
+  return make(current());
+}
+
+/** Shows the same place in the collection as it now is. */
+function catchUp() {
+  info = undefined;
+  notify("The collection has changed.");
+  render(true);
+}
+
+/** @param {import("./route.js").Route} route */
+const addressOf = (route) => route.link({ at: route.get("at") });
+
 async function render(again = false) {
   const route = current(),
-    address = route.link({ at: route.get("at") }),
+    address = addressOf(route),
     mine = ++turn;
   showQuery(route.get("q"));
   // Opening and closing the viewer leaves the view beneath it alone.
@@ -58,7 +77,7 @@ async function render(again = false) {
     const next = await make(route);
     if (mine !== turn) return;
     swap(next, route, again);
-    shownAddress = address;
+    shownAddress = addressOf(current());
   }
   main.removeAttribute("aria-busy");
   syncViewer(view?.pictures);
@@ -108,7 +127,7 @@ async function watch() {
   /** @type {Info | undefined} */
   const latest = document.hidden ? undefined : await get("info").catch(() => undefined);
   const was = info?.generation;
-  if (latest && (latest.generation !== was || !was)) {
+  if (latest && (latest.revision !== info?.revision || !was)) {
     info = latest;
     if (was)
       notify("The collection has changed. ", h("button", { class: "button", onclick: () => render(true) }, "Show it"));
@@ -120,6 +139,7 @@ async function watch() {
 history.scrollRestoration = "manual";
 addEventListener("route", () => render());
 addEventListener("popstate", () => render());
+addEventListener("outdated", catchUp);
 addEventListener("keydown", onKey);
 addEventListener("click", (event) => {
   const link = event.target instanceof Element && event.target.closest("a[href^='#']");

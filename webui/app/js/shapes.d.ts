@@ -60,6 +60,7 @@ interface Detail extends Item {
   unavailable?: string;
 }
 interface Results {
+  revision?: string;
   total: number;
   hits: Item[];
   groups: { concepts: string[]; ids: string[] }[];
@@ -93,6 +94,7 @@ interface Progress {
   bytes: number;
 }
 interface Info {
+  revision?: string;
   name: string;
   generation: number;
   items: number;
