@@ -177,3 +177,34 @@ func TestOnlyRefusesWhatIsNotAPartOfTheIndex(t *testing.T) {
 	refused(BuildOptions{Only: b.only("p").Only, Exclude: []string{"a.jpg"}}, "without --only")
 	same(t, b.generation(), 1)
 }
+
+func TestOnlyReadsNoPageOfAnotherSource(t *testing.T) {
+	b := newBed(t).write(map[string]string{"site/p.html": `<img src="a.jpg" alt="a heron">`, "site/a.jpg": "#1", "photos/b.jpg": "#2"})
+	b.build(BuildOptions{}, "site", "photos")
+	b.write(map[string]string{"photos/c.jpg": "#3"})
+	opts := b.only("photos/c.jpg")
+	opts.Progress = func(p Progress) {
+		if p.Stage == "Finding pictures" && p.Done > 1 {
+			t.Errorf("%d files were listed", p.Done)
+		}
+	}
+	same(t, counts(b.build(opts)), "+1 -0 moved 0 updated 0 decoded 1")
+	same(t, b.find(Query{Text: "heron"}), "a")
+}
+
+func TestOnlyJoinsAndPartsCompanions(t *testing.T) {
+	shot := fixture.Exif{Taken: "2024:08:15 10:00:00"}
+	photo := fixture.Shot(fixture.Image(1, 64, 48), 80, shot)
+	b := newBed(t).write(map[string]string{"other.jpg": "#2"}).put(map[string][]byte{"a.jpg": photo})
+	b.build(BuildOptions{}, "")
+	b.put(map[string][]byte{"a.raf": fixture.Raw(fixture.Image(1, 64, 48), shot)}).build(b.only("a.raf"))
+	same(t, b.companionsByPath(), map[string]string{"a.jpg": "a.raf"})
+	b.remove("a.jpg")
+	b.build(b.only("a.jpg"))
+	same(t, b.summary(), "a.raf other.jpg")
+	b.put(map[string][]byte{"a.jpg": photo}).build(b.only("a.jpg"))
+	same(t, b.summary(), "a.jpg other.jpg")
+	b.remove("a.raf")
+	b.build(b.only("a.raf"))
+	same(t, b.companionsByPath(), map[string]string{})
+}

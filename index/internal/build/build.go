@@ -88,6 +88,8 @@ type builder struct {
 	exclusions *source.Exclusions
 	given      []exclusion
 	seen       seen
+	// modelWaits is set while the index has a model that this run has not needed.
+	modelWaits bool
 	// scope is nil in a full build. listedPart is set if the scan saw only the scope.
 	scope      *source.Scope
 	listedPart bool
@@ -171,14 +173,11 @@ func (b *builder) run(ctx context.Context) error {
 		}
 	}
 	sweep(b.Dir, current)
-	tools, closeTools, err := OpenTools(ctx, &b.next.Settings, b.Models)
+	tools, closeTools, err := b.openTools(ctx, current)
 	if err != nil {
 		return err
 	}
 	defer closeTools()
-	b.model = tools.Model
-	tools.Threads = b.Threads
-	tools.Memory = b.Memory
 	if err := b.takeStock(current); err != nil {
 		return err
 	}
@@ -198,8 +197,13 @@ func (b *builder) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if tools.Model != nil && len(p.todo) > 0 && b.Fleet == nil {
-		if err := tools.Model.Learn(ctx,
+	if len(p.todo) > 0 {
+		if err := b.needModel(ctx, tools); err != nil {
+			return err
+		}
+	}
+	if b.model != nil && len(p.todo) > 0 && b.Fleet == nil {
+		if err := b.model.Learn(ctx,
 			func(done, total int64) { b.lease.progress("Learning the vocabulary", done, total) }); err != nil {
 			return err
 		}
@@ -228,6 +232,9 @@ func (b *builder) run(ctx context.Context) error {
 	}
 	if current.Generation > 0 {
 		b.report.Refreshed = b.refreshed(current.Versions)
+	}
+	if err := b.needModel(ctx, tools); err != nil { // for the labels
+		return err
 	}
 	return b.commit(ctx, live)
 }
@@ -285,7 +292,7 @@ func (b *builder) scan(ctx context.Context, current *manifest.Manifest, tools ex
 	if b.extractor, err = extract.New(&b.next.Settings, ownVectors, tools); err != nil {
 		return nil, err
 	}
-	b.next.Recipe = b.extractor.Recipe
+	b.setRecipe(current)
 	p, err := b.plan(listing, held)
 	if err != nil {
 		return nil, err
@@ -300,7 +307,7 @@ func (b *builder) unchanged(current *manifest.Manifest, live []segment.Ref) bool
 	}
 	sameSettings := reflect.DeepEqual(current.Settings, b.next.Settings)
 	sameSources := slices.Equal(current.Sources, b.next.Sources)
-	nowEntangled := current.SelfContained && !b.next.SelfContained
+	nowEntangled := current.SelfContained && (!b.next.SelfContained || !slices.Equal(current.WithPages, b.next.WithPages))
 	return !nowEntangled && sameSettings && sameSources && slices.Equal(live, b.ledger.Live) && slices.Equal(b.absent, b.ledger.Absent)
 }
 

@@ -59,12 +59,12 @@ func (b *builder) setScope(current *manifest.Manifest) (err error) {
 
 // list scans as little as gives the right result for what is in the scope.
 func (b *builder) list(ctx context.Context, scanner source.Scanner, current *manifest.Manifest) (*source.Listing, error) {
-	if b.scope != nil && current.SelfContained && !b.scope.ReachesOut() && slices.Equal(current.Sources, b.next.Sources) {
+	if b.mayListPart(current) {
 		limited := scanner
 		limited.Only = b.scope
 		limited.Outside = b.outsideFiles
 		listing, err := limited.Scan(ctx, b.next.SourceList())
-		if err != nil || !listing.Entangled {
+		if err != nil || !listing.Entangled && len(listing.WithPages) == 0 {
 			b.listedPart = true
 			b.pairs.KeepEarlier()
 			return listing, err
@@ -75,6 +75,16 @@ func (b *builder) list(ctx context.Context, scanner source.Scanner, current *man
 		listing, err = scanner.Scan(ctx, b.next.SourceList())
 	}
 	return listing, err
+}
+
+// mayListPart reports whether the index knows of nothing that ties the scope to files outside it.
+func (b *builder) mayListPart(current *manifest.Manifest) bool {
+	if b.scope == nil || b.scope.ReachesOut() || !current.SelfContained || !slices.Equal(current.Sources, b.next.Sources) {
+		return false
+	}
+	return !slices.ContainsFunc(current.SourceList(), func(src source.Source) bool {
+		return slices.Contains(current.WithPages, src.ID) && b.scope.Touches(src)
+	})
 }
 
 // fileOf returns the file that a run is of, as far as its rows say.
@@ -248,6 +258,9 @@ func (b *builder) noteSelfContained(listing *source.Listing, held []heldFile) {
 	sawAll := b.scope == nil && len(held) == 0
 	sawAsBefore := b.next.SelfContained && len(b.added) == 0
 	b.next.SelfContained = !listing.Entangled && (sawAll || sawAsBefore)
+	withPages := slices.Concat(b.next.WithPages, listing.WithPages)
+	slices.Sort(withPages)
+	b.next.WithPages = slices.Compact(withPages)
 }
 
 // refreshed names the kinds of derived data that an older release had made, and this build makes again.

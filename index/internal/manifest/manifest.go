@@ -95,8 +95,12 @@ type Manifest struct {
 	Sources    []Source       `json:"sources"`
 	// SelfContained is set if each file is known to depend on no more than its own folder and
 	// the tables, so that a build of a part need list nothing else.
-	SelfContained bool     `json:"self_contained,omitempty"`
-	Segments      []uint32 `json:"segments"`
+	SelfContained bool `json:"self_contained,omitempty"`
+	// WithPages lists the sources that are an exception, as they have or once had web pages.
+	WithPages []uint32 `json:"with_pages,omitempty"`
+	// ModelStamp is the model.Stamp of the model that Recipe names.
+	ModelStamp string   `json:"model_stamp,omitempty"`
+	Segments   []uint32 `json:"segments"`
 	// Segments numbered above LastSegment are those of a build that did not finish.
 	LastSegment uint32 `json:"last_segment"`
 	// Search has the checksum of each of Bleve's files.

@@ -13,7 +13,7 @@ func (s *Scanner) noteLink() {
 	s.Entangled = s.Entangled || s.Only != nil || len(s.sources) > 1
 }
 
-// noteEntangled looks for what Listing.Entangled is about, other than links and pages.
+// noteEntangled looks for what Listing.Entangled is about, other than links.
 func (s *Scanner) noteEntangled() {
 	isEntangled := func(f File) bool {
 		isPart := (f.Form == Zip || f.Form == PackedTar) && isTakeout(s.source(f.Source).Locate(f.Path))

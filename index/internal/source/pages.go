@@ -122,7 +122,7 @@ func (s *Scanner) joinPages(ctx context.Context, src Source, pages []entry, file
 	if len(pages) == 0 {
 		return files
 	}
-	s.Entangled = true
+	s.WithPages = append(s.WithPages, src.ID)
 	held := make(map[string]bool, len(files))
 	for _, f := range files {
 		held[plainName(f.Path)] = true

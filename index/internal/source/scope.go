@@ -240,6 +240,9 @@ func (s *Scope) Has(location string) bool {
 // lists reports a location that is inside, or is needed for what is.
 func (s *Scope) lists(location string) bool { return s.Has(location) || s.needed[scopeKey(location)] }
 
+// Touches reports a source that is inside, or that may have files which are.
+func (s *Scope) Touches(src Source) bool { return s.lists(src.Root) }
+
 // ReachesOut reports a scope with a table or the like in it, whose pictures may be anywhere.
 func (s *Scope) ReachesOut() bool { return s.reachesOut }
 

@@ -183,8 +183,10 @@ type Listing struct {
 	TextUnknown  bool
 	UnreadTables map[uint32]bool
 	// Entangled is set if a file may depend on more than its own folder and the tables
-	// that were named: on a link, a page, a part of a download or a data set's own files.
+	// that were named: on a link, a part of a download or a data set's own files.
 	Entangled bool
+	// WithPages has the sources that have web pages, which may show any of their files.
+	WithPages []uint32
 
 	tableOrder map[uint32]int // by id; a later table has the last word
 	claims     []claim
