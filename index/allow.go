@@ -95,7 +95,7 @@ func (v *view) columnKeys(positions []uint32) map[string]bool {
 // picture returns what is published of a hit, and the same for its labels. It starts
 // from nothing and copies what is allowed, so a field added to Detail stays private.
 func (p *publication) picture(hit int) (Detail, label.Picture, error) {
-	position := p.hits.at(hit)
+	position := p.hits.At(hit)
 	r := p.v.record(position)
 	meta := r.Meta()
 	id := p.v.id(position)

@@ -74,8 +74,6 @@ type BuildOptions struct {
 	Memory   int64
 	Models   model.Options
 	Progress func(Progress)
-	// Fleet is set by package fleet.
-	Fleet build.Fleet
 }
 
 // A Report counts the pictures of a build.
@@ -105,7 +103,7 @@ type Report struct {
 func Build(ctx context.Context, dir string, sources []string, opts BuildOptions) (Report, error) {
 	run := build.Options{
 		Dir: dir, Sources: sources, Forget: opts.Forget, Root: opts.Root, Configure: opts.configure, Models: opts.Models,
-		Rebuild: opts.Rebuild, Prune: opts.Prune, Repair: opts.Repair, Threads: opts.Threads, Memory: opts.Memory, Fleet: opts.Fleet,
+		Rebuild: opts.Rebuild, Prune: opts.Prune, Repair: opts.Repair, Threads: opts.Threads, Memory: opts.Memory, Fleet: build.FleetOf(ctx),
 		Exclude: opts.Exclude, Unexclude: opts.Unexclude, Only: opts.Only,
 	}
 	if opts.Progress != nil {
@@ -113,7 +111,7 @@ func Build(ctx context.Context, dir string, sources []string, opts BuildOptions)
 	}
 	done, err := build.Run(ctx, run)
 	if errors.As(err, new(build.ScopeError)) {
-		return Report{}, kindError{ErrInvalid, err.Error()}
+		return Report{}, errorf(ErrInvalid, "%v", err)
 	}
 	if err != nil {
 		return Report{}, withRemedy(err)
@@ -127,7 +125,7 @@ func Build(ctx context.Context, dir string, sources []string, opts BuildOptions)
 		r := Report{
 			Dir: x.dir, Items: done.Items, Added: done.Added, Removed: done.Removed, Moved: done.Moved, Updated: done.Updated,
 			Decoded: done.Decoded, Refreshed: done.Refreshed,
-			Skipped: v.Skips.Len(), Waiting: map[string]int{}, Warnings: append([]string{}, done.Warnings...), Hint: v.hint(),
+			Skipped: v.Skips.Len(), Waiting: map[string]int{}, Warnings: append([]string{}, done.Warnings...), Hint: v.searcher.Hint(),
 		}
 		if len(v.Meta.Fields) >= generation.MaxFields {
 			r.Warnings = append(r.Warnings, fmt.Sprintf(
@@ -206,7 +204,7 @@ func (o *BuildOptions) configure(s *manifest.Settings) error {
 			"a column's role must be one of " + strings.Join(source.Roles(), ", ")},
 	} {
 		if !check.ok {
-			return kindError{ErrInvalid, check.rule}
+			return errorf(ErrInvalid, "%s", check.rule)
 		}
 	}
 	return nil

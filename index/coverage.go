@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/espalier/espalier/index/internal/label"
+	"github.com/espalier/espalier/index/internal/query"
 	"github.com/espalier/espalier/internal/blockfile"
 	"github.com/espalier/espalier/internal/parallel"
 	"github.com/espalier/espalier/tree"
@@ -23,7 +24,7 @@ func (v *view) measureLabels(ctx context.Context, q *tree.Quality) error {
 		n := nodes[i]
 		depths[i] = depths[n.Parent] + 1
 		q.Labels = append(q.Labels, tree.LabelQuality{
-			Node: nodeID(n), Depth: depths[i], Label: v.label(i), Size: n.Len(), Coverage: float64(covered[i]) / float64(n.Len()),
+			Node: query.NodeID(n), Depth: depths[i], Label: v.label(i), Size: n.Len(), Coverage: float64(covered[i]) / float64(n.Len()),
 		})
 		deepest := depths[i]
 		if n.Children == 0 { // a leaf counts at every depth below its own too

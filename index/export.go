@@ -28,16 +28,17 @@ func (v *view) selected(ctx context.Context, s Selection) (positions []uint32, e
 		s.Nodes = []string{s.Query.In}
 	}
 	for _, node := range s.Nodes {
-		s.Query.In, s.Query.Sort = node, "tree"
-		hits, list, err := v.list(ctx, s.Query)
+		s.Query.In = node
+		s.Query.Sort = "tree"
+		list, err := v.searcher.List(ctx, s.Query.selecting())
 		if err != nil {
 			return nil, err
 		}
-		if hits.warning != "" { // what was not read may be the part that leaves something out
-			return nil, errorf(ErrInvalid, "%s, so other pictures would be taken than those asked for: narrow the query", hits.warning)
+		if warning := list.Hits.Warning; warning != "" { // what was not read may be the part that leaves something out
+			return nil, errorf(ErrInvalid, "%s, so other pictures would be taken than those asked for: narrow the query", warning)
 		}
-		for at := range list.len() {
-			positions = append(positions, uint32(hits.at(list.at(at))))
+		for at := range list.Len() {
+			positions = append(positions, uint32(list.Position(at)))
 		}
 	}
 	slices.Sort(positions)

@@ -18,32 +18,23 @@ import (
 	"github.com/espalier/espalier/index/internal/disk"
 	"github.com/espalier/espalier/index/internal/generation"
 	"github.com/espalier/espalier/index/internal/manifest"
+	"github.com/espalier/espalier/index/internal/query"
 	"github.com/espalier/espalier/index/internal/source"
 	"github.com/espalier/espalier/internal/blockfile"
 )
 
 // The kinds of error that a caller may want to tell apart, with errors.Is.
 var (
-	ErrNotFound    = errors.New("not found")
-	ErrInvalid     = errors.New("invalid request")
+	ErrNotFound    = query.ErrNotFound
+	ErrInvalid     = query.ErrInvalid
 	ErrNotBuilt    = errors.New("not built yet")
 	ErrUnreachable = errors.New("the original cannot be reached")
 	ErrDamaged     = blockfile.ErrDamaged
 	ErrLocked      = build.ErrLocked
 )
 
-// kindError has its own text, and is one of the kinds above.
-type kindError struct {
-	kind error
-	text string
-}
-
-func (e kindError) Error() string { return e.text }
-func (e kindError) Unwrap() error { return e.kind }
-
-func errorf(kind error, format string, args ...any) error {
-	return kindError{kind, fmt.Sprintf(format, args...)}
-}
+// errorf returns an error with its own text, of one of the kinds above.
+func errorf(kind error, format string, args ...any) error { return query.Errorf(kind, format, args...) }
 
 func withRemedy(err error) error {
 	if errors.Is(err, ErrDamaged) {
@@ -81,12 +72,12 @@ type Index struct {
 // A view is one generation, which stays open until its last user is done.
 type view struct {
 	*generation.Generation
-	x       *Index
-	users   atomic.Int64
-	sources map[uint32]source.Source
-	cache   cache
-	kb      *lazy[*concept.KB]
-	model   *lazy[*model.Model]
+	x        *Index
+	users    atomic.Int64
+	sources  map[uint32]source.Source
+	searcher *query.Searcher
+	kb       *lazy[*concept.KB]
+	model    *lazy[*model.Model]
 }
 
 // Open opens the index in dir. It takes the same time at any size.
@@ -125,6 +116,7 @@ func (x *Index) refresh() (err error) {
 				next.sources[s.ID] = s
 			}
 			next.inherit(x.current)
+			next.searcher = query.NewSearcher(next.Generation, next.network)
 			next.users.Store(1)
 		}
 		x.current.release()
@@ -170,7 +162,7 @@ func (x *Index) acquire() (*manifest.Manifest, *view, error) {
 }
 
 // answer runs a query on one generation, and turns damage into an error.
-func answer[T any](x *Index, query func(v *view) (T, error)) (result T, err error) {
+func answer[T any](x *Index, ask func(v *view) (T, error)) (result T, err error) {
 	_, v, err := x.acquire()
 	if err != nil {
 		return result, err
@@ -180,7 +172,7 @@ func answer[T any](x *Index, query func(v *view) (T, error)) (result T, err erro
 	}
 	defer v.release()
 	err = blockfile.Guard(func() (err error) {
-		result, err = query(v)
+		result, err = ask(v)
 		return err
 	})
 	return result, withRemedy(err)

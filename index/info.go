@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/espalier/espalier/features/model"
 	"github.com/espalier/espalier/index/internal/build"
 	"github.com/espalier/espalier/index/internal/generation"
 	"github.com/espalier/espalier/index/internal/segment"
@@ -49,7 +48,7 @@ func (x *Index) Info() (Info, error) {
 	info.Stacks = v.Stacks.Len()
 	info.Nodes = v.Nodes.Len()
 	info.Dimensions = v.Meta.Dims
-	info.Hint = v.hint()
+	info.Hint = v.searcher.Hint()
 	info.Fields = slices.Clone(v.Meta.Fields)
 	if len(info.Suggestions) == 0 {
 		info.Suggestions = append(info.Suggestions, v.Meta.Suggestions[:min(len(v.Meta.Suggestions), 5)]...)
@@ -75,13 +74,6 @@ func (x *Index) Excluded() ([]string, error) {
 	}
 	defer v.release()
 	return append([]string{}, m.Settings.Reading.Exclude...), nil
-}
-
-func (v *view) hint() string {
-	if v.Manifest.Settings.Model != "" || v.Meta.Captioned >= 0.5 || v.Len() == 0 {
-		return ""
-	}
-	return model.Hint()
 }
 
 // Skipped lists what builds left out, from offset on. A limit of 0 means all.

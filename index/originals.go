@@ -116,7 +116,7 @@ func (x *Index) ExportFiles(ctx context.Context, dir string, s Selection, links 
 		if err := os.MkdirAll(dir, 0o777); err != nil {
 			return 0, err
 		}
-		top, _ := v.findNode(s.Query.In)
+		top, _ := v.searcher.FindNode(s.Query.In)
 		g, err := v.eachOriginal(ctx, positions, top, func(path string, o Original) error {
 			return writeOriginal(ctx, filepath.Join(dir, filepath.FromSlash(path)), o, links)
 		})

@@ -13,6 +13,7 @@ import (
 
 	"github.com/espalier/espalier/features"
 	"github.com/espalier/espalier/index/internal/gist"
+	"github.com/espalier/espalier/index/internal/query"
 	"github.com/espalier/espalier/index/internal/segment"
 )
 
@@ -102,7 +103,7 @@ func (v *view) itemOf(position int, r *segment.Record) Item {
 		Name: nameOf(r), Kind: string(r.Kind), MachineTags: r.MachineTags, Frame: int(key.Frame), Time: r.Time,
 	}
 	for _, node := range v.shape().Path(position)[1:] {
-		it.Node = nodeID(v.Nodes.At(node))
+		it.Node = query.NodeID(v.Nodes.At(node))
 		it.Label = v.label(node)
 		it.Branch = append(it.Branch, it.Node)
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/espalier/espalier/index/internal/label"
+	"github.com/espalier/espalier/index/internal/query"
 	"github.com/espalier/espalier/internal/blockfile"
 	"github.com/espalier/espalier/internal/parallel"
 	"github.com/espalier/espalier/tree"
@@ -24,7 +25,7 @@ func (x *Index) Publish(ctx context.Context, q Query, columns []string, visit fu
 		if err != nil {
 			return nil, err
 		}
-		if p.allowed, err = v.allow(columns, p.hits.positions); err != nil {
+		if p.allowed, err = v.allow(columns, p.hits.Positions); err != nil {
 			return nil, err
 		}
 		p.prune(top)
@@ -38,7 +39,7 @@ func (x *Index) Publish(ctx context.Context, q Query, columns []string, visit fu
 // A publication is the part of a generation that is published.
 type publication struct {
 	v       *view
-	hits    *hitSet
+	hits    *query.Hits
 	allowed allowList
 	// nodes is the published tree, whose ranges are of hits. Each is cut from the
 	// node of the whole tree that origins names.
@@ -50,30 +51,30 @@ type publication struct {
 // choose finds the pictures and the node at their top. Browsing forgives a retired
 // node or a misspelt word, but here that would publish what nobody asked for.
 func (p *publication) choose(ctx context.Context, q Query) (top int, err error) {
-	if top, err = p.v.findNode(q.In); err != nil {
+	if top, err = p.v.searcher.FindNode(q.In); err != nil {
 		return 0, err
 	}
-	if q.In != "" && q.In != nodeID(p.v.Nodes.At(top)) {
+	if q.In != "" && q.In != query.NodeID(p.v.Nodes.At(top)) {
 		return 0, errorf(ErrNotFound, "the node %s has left the tree: choose another with `espalier ls`", q.In)
 	}
-	found, err := p.v.match(ctx, q)
+	found, err := p.v.searcher.Match(ctx, q.selecting())
 	if err != nil {
 		return 0, err
 	}
-	if found.corrected != "" {
-		return 0, errorf(ErrInvalid, "no picture matches %q: did you mean %q?", q.Text, found.corrected)
+	if found.Corrected != "" {
+		return 0, errorf(ErrInvalid, "no picture matches %q: did you mean %q?", q.Text, found.Corrected)
 	}
-	if err := p.v.checkExclusions(ctx, q); err != nil {
+	if err := p.v.searcher.CheckExclusions(ctx, q.selecting()); err != nil {
 		return 0, err
 	}
-	p.hits = new(hitSet)
-	p.hits.positions, err = p.v.selected(ctx, Selection{Query: q})
+	p.hits = new(query.Hits)
+	p.hits.Positions, err = p.v.selected(ctx, Selection{Query: q})
 	return top, err
 }
 
 // prune keeps the nodes that have published pictures, level by level.
 func (p *publication) prune(top int) {
-	p.nodes = []tree.Node{{End: uint32(len(p.hits.positions))}}
+	p.nodes = []tree.Node{{End: uint32(len(p.hits.Positions))}}
 	p.origins = []int{top}
 	for at := 0; at < len(p.nodes); at++ {
 		children := p.publishedChildren(p.origins[at])
@@ -85,7 +86,7 @@ func (p *publication) prune(top int) {
 		p.nodes[at].Children = uint32(len(children))
 		for _, child := range children {
 			whole := p.v.Nodes.At(child)
-			start, end := p.hits.within(whole)
+			start, end := p.hits.Within(whole)
 			p.nodes = append(p.nodes, tree.Node{ID: whole.ID, Parent: uint32(at), Start: uint32(start), End: uint32(end)})
 			p.origins = append(p.origins, child)
 		}
@@ -95,7 +96,7 @@ func (p *publication) prune(top int) {
 func (p *publication) publishedChildren(origin int) (children []int) {
 	parent := p.v.Nodes.At(origin)
 	for child := int(parent.First); child < int(parent.First+parent.Children); child++ {
-		if start, end := p.hits.within(p.v.Nodes.At(child)); end > start {
+		if start, end := p.hits.Within(p.v.Nodes.At(child)); end > start {
 			children = append(children, child)
 		}
 	}
@@ -108,7 +109,7 @@ const maxSuggestions = 5
 // label names the published nodes. It must not use the index's labels, gists or
 // vocabulary, which hold the words of other pictures, of paths and of private columns.
 func (p *publication) label(ctx context.Context) error {
-	pictures := make([]label.Picture, len(p.hits.positions))
+	pictures := make([]label.Picture, len(p.hits.Positions))
 	err := parallel.For(ctx, 0, len(pictures), func(_, hit int) error {
 		return blockfile.Guard(func() (err error) {
 			_, pictures[hit], err = p.picture(hit)
@@ -129,7 +130,7 @@ func (p *publication) crumb(node int) Crumb {
 	if node == 0 {
 		text = p.v.label(0)
 	}
-	return Crumb{ID: nodeID(n), Label: text, Count: n.Len()}
+	return Crumb{ID: query.NodeID(n), Label: text, Count: n.Len()}
 }
 
 func (p *publication) card(node, levels int) Card {

@@ -2,6 +2,7 @@ package index
 
 import (
 	"github.com/espalier/espalier/index/entity"
+	"github.com/espalier/espalier/index/internal/query"
 )
 
 // A Query picks pictures. Its zero value is the first page of the whole collection.
@@ -30,6 +31,15 @@ type Query struct {
 	// Group sorts the page into entities, as Entity says.
 	Group  bool
 	Entity entity.Options
+}
+
+// selecting returns the part of a query that decides its hits and their order.
+func (q Query) selecting() query.Query {
+	selecting := query.Query{Text: q.Text, Mode: q.Mode, In: q.In, From: q.From, To: q.To, Sort: q.Sort, Stacked: q.Stacked}
+	for _, c := range q.Where {
+		selecting.Where = append(selecting.Where, query.Condition(c))
+	}
+	return selecting
 }
 
 // A Condition asks for a value of a facet, in any letter case, or with Not for its absence.

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/espalier/espalier/index/internal/build"
 	"github.com/espalier/espalier/index/internal/extract"
 	"github.com/espalier/espalier/index/internal/manifest"
 	"github.com/espalier/espalier/index/internal/segment"
@@ -57,7 +58,8 @@ func (f folderFleet) Extract(
 func TestNoObjectIsSpareOnceItsBestHasLeftTheBucket(t *testing.T) {
 	b := newBed(t).write(map[string]string{"first/a.jpg": "#1", "second/a.jpg": "#1"})
 	spares := func() []string {
-		_, err := Build(t.Context(), b.index, []string{"s3://first", "s3://second"}, BuildOptions{Fleet: folderFleet{b}})
+		ctx := build.WithFleet(t.Context(), folderFleet{b})
+		_, err := Build(ctx, b.index, []string{"s3://first", "s3://second"}, BuildOptions{})
 		fixture.Must(t, err)
 		paths, err := b.open().SpareFiles()
 		fixture.Must(t, err)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/espalier/espalier/features"
 	"github.com/espalier/espalier/index/internal/manifest"
+	"github.com/espalier/espalier/index/internal/query"
 	"github.com/espalier/espalier/index/internal/segment"
 	"github.com/espalier/espalier/index/internal/source"
 )
@@ -45,7 +46,7 @@ func (f *spareFinder) isSpare(position int) bool {
 
 // stackedFrames lists by file the positions of the pages and keyframes that have copies.
 func (v *view) stackedFrames() map[uint64][]int {
-	frames, _ := remember(&v.cache, "stacked frames", func() (map[uint64][]int, int, error) { // it cannot fail
+	frames, _ := query.Remember(v.searcher, "stacked frames", query.Query{}, func() (map[uint64][]int, int, error) { // it cannot fail
 		const bytesPerFrame = 64
 		found := map[uint64][]int{}
 		bytes := 0

@@ -10,6 +10,7 @@ import (
 	"github.com/espalier/espalier/index/internal/build"
 	"github.com/espalier/espalier/index/internal/generation"
 	"github.com/espalier/espalier/index/internal/manifest"
+	"github.com/espalier/espalier/index/internal/query"
 	"github.com/espalier/espalier/index/internal/segment"
 	"github.com/espalier/espalier/internal/blockfile"
 	"github.com/espalier/espalier/internal/parallel"
@@ -68,15 +69,15 @@ func checkTree(g *generation.Generation) error {
 		next := n.Start
 		for _, c := range t.Nodes[n.First:][:n.Children] {
 			if c.Start != next || int(c.Parent) != i || c.Len() < 1 {
-				return fmt.Errorf("the children of node %s overlap, or one is empty", nodeID(n))
+				return fmt.Errorf("the children of node %s overlap, or one is empty", query.NodeID(n))
 			}
 			next = c.End
 		}
 		if n.Children > 0 && next != n.End || int(n.Children) > shape.Fanout || n.Children == 0 && n.Len() > shape.LeafSize {
-			return fmt.Errorf("node %s is too large, or its children do not fill it", nodeID(n))
+			return fmt.Errorf("node %s is too large, or its children do not fill it", query.NodeID(n))
 		}
 		if slices.ContainsFunc(n.Covers[:n.NumCovers], func(c uint32) bool { return c < n.Start || c >= n.End }) {
-			return fmt.Errorf("a cover of node %s lies outside it", nodeID(n))
+			return fmt.Errorf("a cover of node %s lies outside it", query.NodeID(n))
 		}
 		if i > 0 && t.Nodes[g.NodesByID.At(i-1)].ID >= t.Nodes[g.NodesByID.At(i)].ID {
 			return errors.New("two nodes have one id")

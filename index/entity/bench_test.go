@@ -7,6 +7,7 @@ import (
 
 	"github.com/espalier/espalier/features/concept"
 	"github.com/espalier/espalier/index/internal/gist"
+	"github.com/espalier/espalier/index/internal/tristage"
 	"github.com/espalier/espalier/internal/fixture"
 )
 
@@ -28,7 +29,7 @@ func BenchmarkGroupStored(b *testing.B) {
 	}
 	for b.Loop() {
 		for i, topic := range topics {
-			_, err := GroupStored(topic[1], hits[100*i:][:100], nil, Options{KB: kb})
+			_, err := tristage.Group(topic[1], hits[100*i:][:100], nil, tristage.Options{KB: kb})
 			fixture.Must(b, err)
 		}
 	}

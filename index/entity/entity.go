@@ -6,9 +6,7 @@ package entity
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"math"
 	"net/url"
 	"path"
 	"slices"
@@ -18,11 +16,12 @@ import (
 	"github.com/espalier/espalier/features/concept"
 	"github.com/espalier/espalier/features/page"
 	"github.com/espalier/espalier/index/internal/gist"
+	"github.com/espalier/espalier/index/internal/tristage"
 	"github.com/espalier/espalier/internal/parallel"
 )
 
 // MaxResults is the largest page that is grouped. The work grows with its square.
-const MaxResults = 1000
+const MaxResults = tristage.MaxHits
 
 // A Result is one hit of any search engine. Only ID is required.
 type Result struct {
@@ -39,13 +38,13 @@ type Cluster struct {
 }
 
 // Stages is a set of the three stages.
-type Stages int
+type Stages = tristage.Stages
 
 // The stages: by meta context, by text context, and by expanded concepts.
 const (
-	Meta Stages = 1 << iota
-	Text
-	Expansion
+	Meta      = tristage.Meta
+	Text      = tristage.Text
+	Expansion = tristage.Expansion
 )
 
 // Options tunes grouping. The zero value is the configuration that measures best.
@@ -68,33 +67,8 @@ type Options struct {
 	Paper bool
 }
 
-var (
-	scopes = map[string]gist.Scope{
-		"": gist.PictureAndQuery, "query": gist.PictureAndQuery, "picture": gist.PictureOnly, "page": gist.WholePage,
-	}
-	units = map[string]gist.Units{
-		"all": gist.Words | gist.Phrases | gist.Senses, "words": gist.Words, "phrases": gist.Phrases, "concepts": gist.Senses,
-	}
-)
-
 // Check reports options that are wrong, or a number of results that is too large.
-func (o Options) Check(results int) error {
-	_, knownScope := scopes[o.Context]
-	_, knownUnits := units[cmp.Or(o.Units, "all")]
-	switch {
-	case results > MaxResults:
-		return fmt.Errorf("cannot group %d results: the limit is %d a page", results, MaxResults)
-	case !(o.Threshold >= 0 && o.Threshold <= 1):
-		return errors.New("the threshold must be from 0 to 1")
-	case !(math.Abs(o.Grain) <= 3):
-		return errors.New("the grain must be from -3 to 3")
-	case !knownScope:
-		return fmt.Errorf("the context is %q: it must be query, picture or page", o.Context)
-	case !knownUnits:
-		return fmt.Errorf("the units are %q: they must be all, words, phrases or concepts", o.Units)
-	}
-	return nil
-}
+func (o Options) Check(results int) error { return tristage.Options(o).Check(results) }
 
 // Group returns the entities among the results of a query, largest first. Each
 // result is in exactly one.
@@ -119,7 +93,12 @@ func Group(ctx context.Context, query string, results []Result, opts Options) ([
 	if err != nil {
 		return nil, err
 	}
-	return GroupStored(query, hits, nil, opts)
+	groups, err := tristage.Group(query, hits, nil, tristage.Options(opts))
+	clusters := make([]Cluster, len(groups))
+	for i, group := range groups {
+		clusters[i] = Cluster(group)
+	}
+	return clusters, err
 }
 
 func (r Result) hit(kb *concept.KB) (hit gist.Hit, err error) {
@@ -170,37 +149,4 @@ func (r Result) pictureOn(p *page.Page) int {
 		}
 	}
 	return -1
-}
-
-// GroupStored is Group for the hits of an index, whose text was split and linked
-// when it was built. Only package index can supply them.
-func GroupStored(query string, hits []gist.Hit, vocabulary *gist.Vocabulary, opts Options) ([]Cluster, error) {
-	groups := []Cluster{}
-	if err := opts.Check(len(hits)); err != nil || len(hits) == 0 {
-		return groups, err
-	}
-	if opts.Paper && opts.KB != nil {
-		opts.Units = cmp.Or(opts.Units, "concepts")
-	}
-	reading := gist.Reading{
-		Query: query, Scope: scopes[opts.Context], Units: units[cmp.Or(opts.Units, "all")],
-		Plain: opts.Paper, KB: opts.KB, Vocabulary: vocabulary,
-	}
-	if reading.Units&gist.Words == 0 && opts.KB == nil {
-		return nil, fmt.Errorf("grouping by %s needs a knowledge base", opts.Units)
-	}
-	g := grouping{Options: opts, table: gist.Read(hits, reading)}
-	clusters, err := g.run(hits)
-	for _, c := range clusters {
-		slices.Sort(c.hits)
-	}
-	slices.SortFunc(clusters, func(a, b *cluster) int { return cmp.Or(len(b.hits)-len(a.hits), a.hits[0]-b.hits[0]) })
-	for _, c := range clusters {
-		group := Cluster{Concepts: g.label(c)}
-		for _, hit := range c.hits {
-			group.IDs = append(group.IDs, hits[hit].ID)
-		}
-		groups = append(groups, group)
-	}
-	return groups, err
 }

@@ -17,6 +17,7 @@ import (
 	"go.temporal.io/sdk/client"
 
 	"github.com/espalier/espalier/index"
+	"github.com/espalier/espalier/index/internal/build"
 	"github.com/espalier/espalier/index/internal/manifest"
 	"github.com/espalier/espalier/index/internal/segment"
 	"github.com/espalier/espalier/index/internal/source"
@@ -50,7 +51,7 @@ func Build(ctx context.Context, dir string, sources []string, opts Options) (ind
 		return index.Report{}, err
 	}
 	defer conn.Close()
-	opts.Fleet = &coordinator{conn, opts}
+	ctx = build.WithFleet(ctx, &coordinator{conn, opts})
 	return index.Build(ctx, dir, sources, opts.BuildOptions)
 }
 

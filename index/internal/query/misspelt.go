@@ -1,4 +1,4 @@
-package index
+package query
 
 import (
 	"context"
@@ -9,22 +9,22 @@ import (
 	"github.com/espalier/espalier/index/internal/generation"
 )
 
-// checkExclusions refuses a query in which a slip keeps a -word or a FIELD!=VALUE from
+// CheckExclusions refuses a query in which a slip keeps a -word or a FIELD!=VALUE from
 // leaving anything out. One that is like nothing in the index is fine: a standing
 // "visibility!=private" must work while no picture is private.
-func (v *view) checkExclusions(ctx context.Context, q Query) error {
+func (s *Searcher) CheckExclusions(ctx context.Context, q Query) error {
 	for _, c := range q.Where {
 		if !c.Not {
 			continue
 		}
-		if meant := v.valueMeant(c); meant != "" {
-			return errorf(ErrInvalid, "%s!=%s leaves no picture out: did you mean %q? If not, take it off", c.Field, c.Value, meant)
+		if meant := s.valueMeant(c); meant != "" {
+			return Errorf(ErrInvalid, "%s!=%s leaves no picture out: did you mean %q? If not, take it off", c.Field, c.Value, meant)
 		}
 	}
 	if q.Text == "" {
 		return nil
 	}
-	reader, err := v.Text()
+	reader, err := s.g.Text()
 	if err != nil {
 		return err
 	}
@@ -32,16 +32,16 @@ func (v *view) checkExclusions(ctx context.Context, q Query) error {
 	if err != nil || slip == "" {
 		return err
 	}
-	return errorf(ErrInvalid, "%s", slip)
+	return Errorf(ErrInvalid, "%s", slip)
 }
 
 // valueMeant returns the commonest value that resembles a condition's, if no picture has that.
-func (v *view) valueMeant(c Condition) string {
-	field := slices.Index(v.Meta.Fields, strings.ToLower(c.Field))
+func (s *Searcher) valueMeant(c Condition) string {
+	field := slices.Index(s.g.Meta.Fields, strings.ToLower(c.Field))
 	given := generation.FacetOf(field, c.Value)
 	var values valueCounter
-	for position := range v.Len() {
-		for _, facet := range v.facets(position) {
+	for position := range s.g.Len() {
+		for _, facet := range facetsAt(s.g, position) {
 			if facet == given {
 				return ""
 			}
@@ -51,7 +51,7 @@ func (v *view) valueMeant(c Condition) string {
 		}
 	}
 	for _, t := range values.ranked() {
-		if value := v.textOf(t); fulltext.Resembles(c.Value, value) {
+		if value := s.textOf(t); fulltext.Resembles(c.Value, value) {
 			return value
 		}
 	}

@@ -1,4 +1,4 @@
-package entity
+package tristage
 
 import (
 	"cmp"

@@ -1,4 +1,4 @@
-package entity
+package tristage
 
 import (
 	"cmp"
@@ -73,7 +73,7 @@ func (g *grouping) run(hits []gist.Hit) (clusters []*cluster, err error) {
 				c.length = 0
 			}
 		}
-		clusters = g.haccc(clusters, k, above(g.pick(threshold, max(threshold, metaThreshold))))
+		clusters = g.haccc(clusters, k, above(g.ifPaper(threshold, max(threshold, metaThreshold))))
 	}
 	g.describe(clusters, g.whole, true, k)
 	if g.has(Text) {
@@ -83,18 +83,19 @@ func (g *grouping) run(hits []gist.Hit) (clusters []*cluster, err error) {
 		if err := g.expand(clusters, k); err != nil {
 			return nil, err
 		}
-		clusters = g.haccc(clusters, k, above(threshold*g.pick(1, expansionFactor)))
+		clusters = g.haccc(clusters, k, above(threshold*g.ifPaper(1, expansionFactor)))
 	}
 	return clusters, nil
 }
 
 func (g *grouping) has(stage Stages) bool { return g.Stages == 0 || g.Stages&stage != 0 }
 
-func (g *grouping) pick(paper, own float32) float32 {
+// ifPaper returns the paper's setting under Options.Paper, and otherwise ours.
+func (g *grouping) ifPaper(paper, ours float32) float32 {
 	if g.Paper {
 		return paper
 	}
-	return own
+	return ours
 }
 
 // prepare joins each hit's contexts. Unlike in the paper each gets a length of 1,
@@ -115,7 +116,7 @@ func (g *grouping) prepare(hits []gist.Hit) {
 		g.add(g.table.Meta[i], 1)
 		g.add(g.table.Text[i], 1)
 		terms := float64(len(g.touched))
-		g.whole[i] = g.take(int(g.pick(math.MaxInt16, hitTerms)))
+		g.whole[i] = g.take(int(g.ifPaper(math.MaxInt16, hitTerms)))
 		if g.Paper {
 			continue
 		}
@@ -185,7 +186,7 @@ func (g *grouping) expand(clusters []*cluster, k int) error {
 	articles := map[int32][]gist.Entry{}
 	for _, c := range clusters {
 		g.add(c.concepts, 1)
-		for _, e := range g.take(int(g.pick(paperConcepts, expandedTerms))) {
+		for _, e := range g.take(int(g.ifPaper(paperConcepts, expandedTerms))) {
 			article, known := articles[e.Dim]
 			if !known {
 				var err error

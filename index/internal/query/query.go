@@ -1,0 +1,91 @@
+// Package query matches, ranks, filters and counts the pictures of one generation. It
+// answers with positions in the tree's order, and knows nothing of builds or of the
+// user's files.
+package query
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/espalier/espalier/features/model"
+	"github.com/espalier/espalier/index/internal/generation"
+)
+
+// The kinds of error that a request may cause.
+var (
+	ErrNotFound = errors.New("not found")
+	ErrInvalid  = errors.New("invalid request")
+)
+
+// A kindError has its own text, and errors.Is finds its kind.
+type kindError struct {
+	kind error
+	text string
+}
+
+func (e kindError) Error() string { return e.text }
+func (e kindError) Unwrap() error { return e.kind }
+
+// Errorf returns an error of a kind, whose text does not repeat the kind's.
+func Errorf(kind error, format string, args ...any) error {
+	return kindError{kind, fmt.Sprintf(format, args...)}
+}
+
+// A Query is the part of index.Query that decides the hits and their order. Every
+// field is in the cache's key, so none may be a pointer or a function.
+type Query struct {
+	Text, Mode string
+	In         string
+	Where      []Condition
+	From, To   string
+	Sort       string
+	Stacked    bool
+}
+
+// A Condition asks for a value of a facet, or with Not for its absence.
+type Condition struct {
+	Field, Value string
+	Not          bool
+}
+
+// unordered is the query as Match sees it: over the whole tree, and in its order.
+func (q Query) unordered() Query {
+	q.In = ""
+	q.Sort = ""
+	q.Stacked = false
+	return q
+}
+
+// unfiltered is the query less its conditions and dates.
+func (q Query) unfiltered() Query {
+	q.Where = nil
+	q.From = ""
+	q.To = ""
+	return q
+}
+
+func (q Query) hasDates() bool { return q.From != "" || q.To != "" }
+
+// A Searcher answers queries on one generation. It is safe for concurrent use, and its
+// methods must run under blockfile.Guard.
+type Searcher struct {
+	g         *generation.Generation
+	openModel func() (*model.Model, error)
+	cache     cache
+}
+
+// NewSearcher returns a searcher, which calls openModel for each description that it has to encode.
+func NewSearcher(g *generation.Generation, openModel func() (*model.Model, error)) *Searcher {
+	return &Searcher{g: g, openModel: openModel}
+}
+
+// wellCaptioned is the share of pictures with text from which words alone find enough.
+const wellCaptioned = 0.5
+
+// Hint says how to turn a model on, if the collection has none and little text.
+func (s *Searcher) Hint() string {
+	if s.g.Manifest.Settings.Model != "" || s.g.Meta.Captioned >= wellCaptioned || s.g.Len() == 0 {
+		return ""
+	}
+	return model.Hint()
+}
