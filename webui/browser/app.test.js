@@ -273,6 +273,37 @@ visit("a grid of 70,000 keeps few elements", "", async (page) => {
   assert.ok((await page.locator("main *").count()) < 600);
 });
 
+visit("a grid never mixes two revisions", "", async (page, errors) => {
+  const { hits } = await (await fetch(`${server.url}api/v1/search?limit=120`)).json();
+  let revision = "old";
+  const later = [];
+  await page.route("**/search?*", (route) => {
+    const asked = new URL(route.request().url()).searchParams;
+    if (Number(asked.get("offset")) > 0) later.push(asked.get("revision"));
+    if ((asked.get("revision") ?? revision) !== revision) return route.fulfill({ status: 409, json: { error: "" } });
+    const total = revision === "old" ? 5000 : 4990;
+    return route.fulfill({ json: { total, hits, groups: [] }, headers: { "Espalier-Revision": revision } });
+  });
+  await page.keys("g");
+  await page.see(".endless .shot");
+  revision = "new";
+  await page.evaluate(() => scrollTo(0, document.body.scrollHeight));
+  await page.see("#notice", "has changed");
+  await page.see("[data-index='4989']");
+  assert.equal(await page.locator("[data-index='4990']").count(), 0);
+  assert.deepEqual([...new Set(later)], ["old", "new"]);
+  errors.splice(0, errors.length, ...errors.filter((error) => !error.includes("409")));
+});
+
+visit("a list with pages starts again once the collection has changed", "#/skipped", async (page, errors) => {
+  await page.route("**/skipped?*revision=*", (route) => route.fulfill({ status: 409, json: { error: "" } }));
+  await page.evaluate(() => (location.hash = "#/skipped?offset=200"));
+  await page.see("#notice", "starts again");
+  await page.see("td", "empty.jpg");
+  assert.ok(!page.url().includes("offset"));
+  errors.splice(0, errors.length, ...errors.filter((error) => !error.includes("409")));
+});
+
 visit("a first screen is light", "", async (page) => {
   await page.waitForLoadState("networkidle");
   assert.ok(
