@@ -8,7 +8,6 @@ require (
 	codeberg.org/sbinet/npyio v0.14.0
 	github.com/adrg/xdg v0.5.3
 	github.com/andybalholm/brotli v1.3.0
-	github.com/bep/imagemeta v1.1.1
 	github.com/blevesearch/bleve/v2 v2.6.4
 	github.com/blevesearch/bleve_index_api v1.4.1
 	github.com/blevesearch/mmap-go v1.2.0

@@ -3,8 +3,8 @@ package features
 import (
 	"bytes"
 
-	"github.com/espalier/espalier/features/internal/embedded"
 	"github.com/espalier/espalier/internal/date"
+	"github.com/espalier/espalier/internal/embedded"
 )
 
 // profileOf returns the ICC profile of a PNG or WebP file, or nil.

@@ -41,7 +41,7 @@ func TestEXIFInTheRarerContainers(t *testing.T) {
 }
 
 func TestACamerasOwnClockInAVideoWinsOverUTC(t *testing.T) {
-	thumbnail := string(jpegWith(app1(tag{exifDateTimeOriginal, "2019:12:31 20:30:00"})))
+	thumbnail := string(jpegWith(app1(tag{dateTimeOriginal, "2019:12:31 20:30:00"})))
 	for maker, file := range map[string]string{
 		"Canon": mediaBox("moov", mediaBox("udta", mediaBox("CNTH", mediaBox("CNDA", thumbnail)))),
 		"Sony":  mediaBox("meta", `<CreationDate value="2019-12-31T20:30:00-08:00"/>`),

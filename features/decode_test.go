@@ -20,8 +20,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/espalier/espalier/features/internal/icc"
-	"github.com/espalier/espalier/features/internal/tiffdir"
 	"github.com/espalier/espalier/internal/fixture"
+	"github.com/espalier/espalier/internal/tiffdir"
 )
 
 func decodeAll(d *Decoder, name string, data []byte) (pictures []Picture, err error) {

@@ -7,10 +7,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/espalier/espalier/features/internal/embedded"
-	"github.com/espalier/espalier/features/internal/tiffdir"
 	"github.com/espalier/espalier/internal/charset"
 	"github.com/espalier/espalier/internal/date"
+	"github.com/espalier/espalier/internal/embedded"
+	"github.com/espalier/espalier/internal/tiffdir"
 )
 
 // Tags of the first directory. Those named XP, and the rating, are Windows' own.
@@ -18,7 +18,6 @@ const (
 	exifDescription = 0x010e
 	exifMake        = 0x010f
 	exifModel       = 0x0110
-	exifDateTime    = 0x0132
 	exifArtist      = 0x013b
 	exifRating      = 0x4746
 	exifCopyright   = 0x8298
@@ -31,10 +30,8 @@ const (
 
 // Tags of the Exif directory.
 const (
-	exifDateTimeOriginal  = 0x9003
-	exifDateTimeDigitized = 0x9004
-	exifUserComment       = 0x9286
-	exifImageTitle        = 0xa436
+	exifUserComment = 0x9286
+	exifImageTitle  = 0xa436
 )
 
 // Tags of the GPS directory.
@@ -69,13 +66,13 @@ func readEXIF(b *embedded.Blocks) (r reading) {
 	}
 	r.GPS = NewPosition(gpsAngle(b.GPS, gpsLatitude, gpsLatitudeRef), gpsAngle(b.GPS, gpsLongitude, gpsLongitudeRef))
 
-	edited := claimOf(image(exifDateTime), date.Edit)
+	times := b.Times()
+	edited := claimOf(times.Edited, date.Edit)
 	fixed := gpsDay(gpsMoment(b.GPS), r.GPS)
 	if fixed.Date != "" && strings.HasPrefix(edited.Date, fixed.Date) { // early phones wrote no other local time
 		fixed.Date = edited.Date
 	}
-	r.setDate(date.Best(
-		claimOf(photo(exifDateTimeOriginal), date.Capture), claimOf(photo(exifDateTimeDigitized), date.Digitized), fixed, edited))
+	r.setDate(date.Best(claimOf(times.Original, date.Capture), claimOf(times.Digitized, date.Digitized), fixed, edited))
 	return r
 }
 

@@ -1,8 +1,8 @@
 package features
 
 import (
-	"github.com/espalier/espalier/features/internal/embedded"
 	"github.com/espalier/espalier/internal/date"
+	"github.com/espalier/espalier/internal/embedded"
 )
 
 // Numbers of the fields in IPTC's application record.

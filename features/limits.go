@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/espalier/espalier/features/internal/embedded"
+	"github.com/espalier/espalier/internal/embedded"
 )
 
 const (

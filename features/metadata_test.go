@@ -106,7 +106,7 @@ func TestEXIFAsCamerasWriteIt(t *testing.T) {
 		return []tag{{gps, append([]tag{{2, []uint32{10, 1}}, {3, hemisphere}, {4, angle}}, more...)}}
 	}
 	stamp := func(hour uint32) []tag { return []tag{{7, []uint32{hour, 1, 0, 1, 0, 1}}, {29, "2021:03:14\x00"}} }
-	edited := tag{exifDateTime, "2021:03:14 18:22:05\x00"}
+	edited := tag{dateTime, "2021:03:14 18:22:05\x00"}
 	for _, c := range []struct {
 		tags []tag
 		want string
@@ -133,8 +133,8 @@ func TestEXIFAsCamerasWriteIt(t *testing.T) {
 		{fix("W", 122, stamp(3)...), "gps=2021-03-13; gps=10 -122.5"},
 		{fix("E", 150, stamp(22)...), "gps=2021-03-15; gps=10 150.5"},
 		{append(fix("E", 9, stamp(17)...), edited), "gps=2021-03-14T18:22:05; gps=10 9.5"},
-		{[]tag{edited, {photo, []tag{{exifDateTimeOriginal, "0000:00:00 00:00:00"}}}}, "edit=2021-03-14T18:22:05"},
-		{[]tag{edited, {exifDateTimeOriginal, "2001:02:03   :  :  "}}, "capture=2001-02-03"},
+		{[]tag{edited, {photo, []tag{{dateTimeOriginal, "0000:00:00 00:00:00"}}}}, "edit=2021-03-14T18:22:05"},
+		{[]tag{edited, {dateTimeOriginal, "2001:02:03   :  :  "}}, "capture=2001-02-03"},
 		{[]tag{{exifMake, "SAMSUNG"}, {exifModel, "Digital Camera"}}, "camera=SAMSUNG Digital Camera"},
 	} {
 		if got := summaryOf(t, jpegWith(app1(c.tags...))); got != c.want {
@@ -189,7 +189,7 @@ func TestTheBlocksOfAJPEG(t *testing.T) {
 			"",
 		},
 		{
-			[]string{xmp + xmpOf(listOf("photoshop:DateCreated", "2024-06-01T09:00Z")), app1(tag{exifDateTimeOriginal, "2001:02:03 04:05:06"})},
+			[]string{xmp + xmpOf(listOf("photoshop:DateCreated", "2024-06-01T09:00Z")), app1(tag{dateTimeOriginal, "2001:02:03 04:05:06"})},
 			"capture=2001-02-03T04:05:06",
 		},
 		{[]string{"\xe1Exif\x00\x00MM\x00*" + strings.Repeat("\x7f", 40), photoshop + caption}, "caption=weir; warning=its EXIF could not be read"},
@@ -368,3 +368,9 @@ func FuzzMetadata(f *testing.F) {
 		readVideoMetadata(data, "mov", map[string]string{"location": string(data), "date": string(data)})
 	})
 }
+
+// The tags of EXIF's times.
+const (
+	dateTime         = 0x0132
+	dateTimeOriginal = 0x9003
+)

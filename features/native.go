@@ -17,11 +17,11 @@ import (
 
 	"github.com/espalier/espalier/features/internal/cicp"
 	"github.com/espalier/espalier/features/internal/deep"
-	"github.com/espalier/espalier/features/internal/embedded"
 	"github.com/espalier/espalier/features/internal/icc"
 	"github.com/espalier/espalier/features/internal/jpeg"
 	"github.com/espalier/espalier/features/internal/raster"
-	"github.com/espalier/espalier/features/internal/tiffdir"
+	"github.com/espalier/espalier/internal/embedded"
+	"github.com/espalier/espalier/internal/tiffdir"
 )
 
 // run picks a decoder by the file's content.

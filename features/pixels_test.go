@@ -19,8 +19,8 @@ import (
 	"github.com/espalier/espalier/features/internal/deep"
 	"github.com/espalier/espalier/features/internal/heif"
 	"github.com/espalier/espalier/features/internal/icc"
-	"github.com/espalier/espalier/features/internal/tiffdir"
 	"github.com/espalier/espalier/internal/fixture"
+	"github.com/espalier/espalier/internal/tiffdir"
 )
 
 // The files in testdata/pixels are one drawing, as tifffile, Pillow, imagecodecs and FFmpeg

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/espalier/espalier/features/internal/embedded"
 	"github.com/espalier/espalier/internal/date"
+	"github.com/espalier/espalier/internal/embedded"
 )
 
 // A reading is what one block of metadata says. The blocks of a file add to each other's

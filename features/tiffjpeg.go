@@ -10,7 +10,7 @@ import (
 	"image/jpeg"
 	"io"
 
-	"github.com/espalier/espalier/features/internal/tiffdir"
+	"github.com/espalier/espalier/internal/tiffdir"
 )
 
 // jpegTIFF decodes a page whose strips or tiles are JPEGs, as scanners and slide

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/espalier/espalier/features/internal/embedded"
 	"github.com/espalier/espalier/internal/date"
+	"github.com/espalier/espalier/internal/embedded"
 )
 
 // readVideoMetadata merges the tags that ffprobe found, under lower-case names, with the blocks in data.

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/image/webp"
 
-	"github.com/espalier/espalier/features/internal/embedded"
+	"github.com/espalier/espalier/internal/embedded"
 )
 
 // decodeWebP decodes a still, or the first frame of an animation, which neither Go's

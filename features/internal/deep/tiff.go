@@ -17,7 +17,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"golang.org/x/image/tiff/lzw"
 
-	"github.com/espalier/espalier/features/internal/tiffdir"
+	"github.com/espalier/espalier/internal/tiffdir"
 )
 
 // Tags of TIFF 6.0, and GDAL's for the value that means "no data".

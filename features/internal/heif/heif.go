@@ -4,11 +4,11 @@
 package heif
 
 import (
-	"encoding/binary"
 	"image"
-	"iter"
 
 	"github.com/espalier/espalier/features/internal/cicp"
+	"github.com/espalier/espalier/internal/bigendian"
+	"github.com/espalier/espalier/internal/bmff"
 )
 
 // A Picture holds the properties of a file's primary item. What the file does not say is zero.
@@ -25,73 +25,27 @@ type Picture struct {
 	Columns int
 }
 
-// A cursor reads big-endian numbers, and zeros once its bytes are spent.
-type cursor []byte
-
-func (c *cursor) number(width int) (n uint32) {
-	if len(*c) < width {
-		*c = nil
-		return 0
+// idWidth is the size of an item's id in a full box of some version.
+func idWidth(version uint64) uint64 {
+	if version > 0 {
+		return 4
 	}
-	for _, b := range (*c)[:width] {
-		n = n<<8 | uint32(b)
-	}
-	*c = (*c)[width:]
-	return n
-}
-
-// header reads the start of a full box, whose version decides the width of the ids in it.
-func (c *cursor) header() (idWidth int, flags uint32) {
-	idWidth = 2
-	if c.number(1) > 0 {
-		idWidth = 4
-	}
-	return idWidth, c.number(3)
-}
-
-// boxes yields the type and body of each box in a sequence.
-func boxes(data []byte) iter.Seq2[string, cursor] {
-	return func(yield func(string, cursor) bool) {
-		for len(data) >= 8 {
-			size := uint64(binary.BigEndian.Uint32(data))
-			start := uint64(8)
-			if size == 1 && len(data) >= 16 {
-				size = binary.BigEndian.Uint64(data[8:])
-				start = 16
-			} else if size == 0 {
-				size = uint64(len(data))
-			}
-			if size < start || size > uint64(len(data)) || !yield(string(data[4:8]), data[start:size]) {
-				return
-			}
-			data = data[size:]
-		}
-	}
-}
-
-func find(data []byte, wanted string) cursor {
-	for kind, body := range boxes(data) {
-		if kind == wanted {
-			return body
-		}
-	}
-	return nil
+	return 2
 }
 
 // Primary describes the picture that a file shows.
 func Primary(file []byte) Picture {
-	meta := find(file, "meta")
-	meta.header()
-	pitm := find(meta, "pitm")
-	idWidth, _ := pitm.header()
-	id := pitm.number(idWidth)
-	p := describe(find(meta, "iprp"), id)
+	meta, _, _ := bmff.Full(bmff.Find(file, "meta"))
+	pitm, version, _ := bmff.Full(bmff.Find(meta.Rest, "pitm"))
+	id := uint32(pitm.Number(idWidth(version)))
+	iprp := bmff.Find(meta.Rest, "iprp")
+	p := describe(iprp, id)
 	p.Items = []uint32{id}
-	tiles := derivedFrom(find(meta, "iref"), id)
+	tiles := derivedFrom(bmff.Find(meta.Rest, "iref"), id)
 	if len(tiles) == 0 {
 		return p
 	}
-	tile := describe(find(meta, "iprp"), tiles[0])
+	tile := describe(iprp, tiles[0])
 	if p.Profile == nil && p.Space == (cicp.Space{}) { // some writers name the colours only on the tiles
 		p.Profile = tile.Profile
 		p.Space = tile.Space
@@ -109,28 +63,29 @@ func Primary(file []byte) Picture {
 }
 
 // derivedFrom lists the items from which one is put together.
-func derivedFrom(iref cursor, id uint32) (items []uint32) {
-	idWidth, _ := iref.header()
-	for kind, body := range boxes(iref) {
-		if kind != "dimg" || body.number(idWidth) != id {
+func derivedFrom(iref []byte, id uint32) (items []uint32) {
+	references, version, _ := bmff.Full(iref)
+	for kind, body := range bmff.Boxes(references.Rest) {
+		c := bigendian.Cursor{Rest: body}
+		if kind != "dimg" || c.Number(idWidth(version)) != uint64(id) {
 			continue
 		}
-		for count := body.number(2); count > 0 && len(body) > 0; count-- {
-			items = append(items, body.number(idWidth))
+		for count := c.Number(2); count > 0 && len(c.Rest) > 0; count-- {
+			items = append(items, uint32(c.Number(idWidth(version))))
 		}
 	}
 	return items
 }
 
 // associations lists the numbers of an item's properties, in order. They count from 1.
-func associations(ipma cursor, id uint32) (numbers []int) {
-	idWidth, flags := ipma.header()
-	numberWidth := 1 + int(flags&1)
-	essential := uint32(1) << (8*numberWidth - 1)
-	for entries := ipma.number(4); entries > 0 && len(ipma) > 0; entries-- {
-		wanted := ipma.number(idWidth) == id
-		for range ipma.number(1) {
-			if number := ipma.number(numberWidth) &^ essential; wanted {
+func associations(ipma []byte, id uint32) (numbers []int) {
+	c, version, flags := bmff.Full(ipma)
+	numberWidth := 1 + flags&1
+	essential := uint64(1) << (8*numberWidth - 1)
+	for entries := c.Number(4); entries > 0 && len(c.Rest) > 0; entries-- {
+		wanted := c.Number(idWidth(version)) == uint64(id)
+		for range c.Number(1) {
+			if number := c.Number(numberWidth) &^ essential; wanted {
 				numbers = append(numbers, int(number))
 			}
 		}
@@ -145,17 +100,17 @@ var (
 	afterFlipLeftRight = [9]int{1: 2, 2: 1, 3: 4, 4: 3, 5: 6, 6: 5, 7: 8, 8: 7}
 )
 
-func describe(iprp cursor, id uint32) Picture {
+func describe(iprp []byte, id uint32) Picture {
 	type property struct {
 		kind string
-		body cursor
+		body []byte
 	}
 	properties := []property{{}} // number 0 means none
-	for kind, body := range boxes(find(iprp, "ipco")) {
+	for kind, body := range bmff.Boxes(bmff.Find(iprp, "ipco")) {
 		properties = append(properties, property{kind, body})
 	}
 	p := Picture{Orientation: 1}
-	for _, number := range associations(find(iprp, "ipma"), id) {
+	for _, number := range associations(bmff.Find(iprp, "ipma"), id) {
 		if number < len(properties) {
 			p.apply(properties[number].kind, properties[number].body)
 		}
@@ -163,29 +118,30 @@ func describe(iprp cursor, id uint32) Picture {
 	return p
 }
 
-func (p *Picture) apply(kind string, body cursor) {
+func (p *Picture) apply(kind string, body []byte) {
+	c := &bigendian.Cursor{Rest: body}
 	switch kind {
 	case "ispe":
-		body.header()
-		p.Size.X = int(body.number(4))
-		p.Size.Y = int(body.number(4))
+		c, _, _ = bmff.Full(body)
+		p.Size.X = int(c.Number(4))
+		p.Size.Y = int(c.Number(4))
 	case "irot":
-		for range body.number(1) & 3 {
+		for range c.Number(1) & 3 {
 			p.Orientation = afterQuarterTurn[p.Orientation]
 		}
 	case "imir":
-		if body.number(1)&1 == 0 {
+		if c.Number(1)&1 == 0 {
 			p.Orientation = afterFlipTopBottom[p.Orientation]
 		} else {
 			p.Orientation = afterFlipLeftRight[p.Orientation]
 		}
 	case "colr":
 		const nclx = 'n'<<24 | 'c'<<16 | 'l'<<8 | 'x'
-		if body.number(4) == nclx {
-			p.Space.Primaries = int(body.number(2))
-			p.Space.Transfer = int(body.number(2))
+		if c.Number(4) == nclx {
+			p.Space.Primaries = int(c.Number(2))
+			p.Space.Transfer = int(c.Number(2))
 		} else {
-			p.Profile = body
+			p.Profile = c.Rest
 		}
 	}
 }

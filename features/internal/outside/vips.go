@@ -14,7 +14,7 @@ import (
 	"github.com/espalier/espalier/features/internal/cicp"
 	"github.com/espalier/espalier/features/internal/deep"
 	"github.com/espalier/espalier/features/internal/icc"
-	"github.com/espalier/espalier/features/internal/tiffdir"
+	"github.com/espalier/espalier/internal/tiffdir"
 )
 
 const oneThread = "--vips-concurrency=1"

@@ -201,7 +201,7 @@ func (o *originals) decode(ctx context.Context, at stored, in features.Input) (o
 		return stack.Original{Luma: stack.Luma(img)}, nil
 	}
 	original.Step = stack.StepOf(r.Format, in.Data)
-	original.Subsecond = moment.Read(bytes.NewReader(in.Data), int64(len(in.Data))).Subsecond
+	original.Subsecond = moment.Read(in.Data).Subsecond
 	err = o.decoder.Decode(ctx, in, func(p features.Picture) error {
 		original.Luma = stack.Luma(p.Large)
 		return nil

@@ -1,9 +1,7 @@
 package source
 
 import (
-	"bytes"
 	"context"
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -130,26 +128,11 @@ func folderMoments(src Source, dir string) momentReader {
 			return moments
 		}
 		_ = parallel.For(context.Background(), momentReaders, len(names), func(_, i int) error { // no job fails
-			moments[i] = fileMoment(src.Locate(path.Join(dir, names[i])))
+			moments[i] = moment.OfFile(src.Locate(path.Join(dir, names[i])))
 			return nil
 		})
 		return moments
 	}
-}
-
-// fileMoment gives a file that cannot be read no moment. It is then an item of its
-// own, whose reading reports the failure.
-func fileMoment(location string) moment.Moment {
-	file, err := os.Open(location)
-	if err != nil {
-		return moment.Moment{}
-	}
-	defer file.Close()
-	info, err := file.Stat()
-	if err != nil {
-		return moment.Moment{}
-	}
-	return moment.Read(file, info.Size())
 }
 
 // archiveMoments reads, in one pass, the members of an archive that have namesakes.
@@ -166,7 +149,7 @@ func archiveMoments(ctx context.Context, a archive, folders map[string][]entry) 
 		_ = a.walkFiles(ctx, func(m member, open opener) error {
 			if _, wanted := moments[m.name]; wanted {
 				data, _ := readMember(m, open)
-				moments[m.name] = moment.Read(bytes.NewReader(data), int64(len(data)))
+				moments[m.name] = moment.Read(data)
 			}
 			return nil
 		})

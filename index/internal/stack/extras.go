@@ -1,7 +1,6 @@
 package stack
 
 import (
-	"encoding/binary"
 	"image/color"
 	"image/png"
 	"io"
@@ -9,6 +8,8 @@ import (
 	"regexp"
 
 	"golang.org/x/image/tiff"
+
+	"github.com/espalier/espalier/internal/bmff"
 )
 
 // Extras are what a file holds that a comparison of pictures does not see.
@@ -36,7 +37,7 @@ func extrasOf(file *io.SectionReader, format string) (extras Extras, err error) 
 	case "jpeg":
 		extras.Clip, err = hasAppendedClip(file)
 	case "heic", "avif":
-		extras.Clip = hasClipBox(file)
+		extras.Clip, err = hasClipBox(file)
 	case "png":
 		config, unknown := png.DecodeConfig(file)
 		extras.Deep = unknown != nil || isDeep(config.ColorModel)
@@ -67,29 +68,7 @@ func hasAppendedClip(file *io.SectionReader) (bool, error) {
 var clipStart = regexp.MustCompile(`\x00\x00\x00[\x08-\x7f]ftyp`)
 
 // hasClipBox reports a HEIF file with a video among its outermost boxes.
-func hasClipBox(file *io.SectionReader) bool {
-	const (
-		maxBoxes    = 64
-		shortHeader = 8
-		sizeFollows = 1 // in 64 bits, after the type
-	)
-	var header [2 * shortHeader]byte
-	at := int64(0)
-	for range maxBoxes {
-		if n, _ := file.ReadAt(header[:], at); n < len(header) {
-			return false
-		}
-		if kind := string(header[4:shortHeader]); kind == "mpvd" || kind == "moov" {
-			return true
-		}
-		size := int64(binary.BigEndian.Uint32(header[:]))
-		if size == sizeFollows {
-			size = int64(binary.BigEndian.Uint64(header[shortHeader:]))
-		}
-		if size < shortHeader || size > file.Size() {
-			return false
-		}
-		at += size
-	}
-	return false
+func hasClipBox(file io.Reader) (bool, error) {
+	data, err := io.ReadAll(file)
+	return bmff.Find(data, "mpvd") != nil || bmff.Find(data, "moov") != nil, err
 }

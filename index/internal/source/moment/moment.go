@@ -4,10 +4,10 @@ package moment
 
 import (
 	"bytes"
-	"io"
 	"time"
 
 	"github.com/espalier/espalier/features"
+	"github.com/espalier/espalier/internal/date"
 )
 
 const (
@@ -19,8 +19,6 @@ const (
 	maxZone  = 14 * time.Hour
 	// maxLive is the length of the longest clip that a phone takes with a photo.
 	maxLive = 6 * time.Second
-	// headBytes is how much of a file's start is searched for what no tag gives.
-	headBytes = 128 << 10
 )
 
 // A Moment is what a file says of when it was shot. The zero value agrees with nothing.
@@ -36,29 +34,28 @@ type Moment struct {
 }
 
 // Read returns the moment of a photo, a RAW file, or a QuickTime or MP4 clip.
-func Read(file io.ReaderAt, size int64) Moment {
-	head := make([]byte, max(0, min(size, headBytes)))
-	n, _ := file.ReadAt(head, 0) // what cannot be read says nothing
-	head = head[:n]
-	format, kind := features.Sniff(head)
-	whole := io.NewSectionReader(cachedHead{head, file}, 0, size)
+func Read(data []byte) Moment {
+	format, kind := features.Sniff(data)
 	if kind == features.Video {
-		return ofClip(whole)
+		return ofClip(data)
 	}
-	return ofStill(whole, head, format)
+	return ofStill(data, format)
 }
 
-// cachedHead spares a system call for each of the many small reads in a header.
-type cachedHead struct {
-	head []byte
-	file io.ReaderAt
+// clockOf reads a time as the date of an item is read. It is zero unless it has a time of day.
+func clockOf(written string) time.Time {
+	canonical, _ := date.Parse(written)
+	clock, err := time.Parse(date.Clock, canonical)
+	if err != nil || !isSet(clock) {
+		return time.Time{}
+	}
+	return clock
 }
 
-func (c cachedHead) ReadAt(p []byte, offset int64) (int, error) {
-	if offset >= 0 && offset <= int64(len(c.head)-len(p)) {
-		return bytes.NewReader(c.head).ReadAt(p, offset)
-	}
-	return c.file.ReadAt(p, offset)
+// shortText copies an identifier or a time out of a file.
+func shortText(field []byte) string {
+	const longest = 256
+	return string(bytes.TrimRight(field[:min(len(field), longest)], "\x00"))
 }
 
 // SameLivePhoto reports two files with one Live Photo identifier.

@@ -3,118 +3,69 @@ package moment
 import (
 	"bytes"
 	"cmp"
-	"encoding/binary"
-	"fmt"
-	"io"
-	"regexp"
-	"slices"
 	"strings"
 	"time"
 
-	"github.com/bep/imagemeta"
+	"github.com/espalier/espalier/internal/bigendian"
+	"github.com/espalier/espalier/internal/embedded"
 )
 
-const exifTime = "2006:01:02 15:04:05"
-
-var (
-	tagFormats = map[string]imagemeta.ImageFormat{
-		"jpeg": imagemeta.JPEG, "tiff": imagemeta.TIFF, "raw": imagemeta.TIFF, "webp": imagemeta.WebP,
-		"heic": imagemeta.HEIF, "avif": imagemeta.AVIF, "jxl": imagemeta.JXL,
+func ofStill(data []byte, format string) Moment {
+	blocks := embedded.Declared(data, format)
+	if format == "raw" && blocks.Times() == (embedded.Times{}) {
+		blocks = embedded.Declared(firstPreview(data), "jpeg")
 	}
-	// timeTags lists the times of a shot, the surest first.
-	timeTags    = []string{"DateTimeOriginal", "CreateDate", "DateTimeDigitized"}
-	anyExifTime = regexp.MustCompile(`\d{4}:\d\d:\d\d \d\d:\d\d:\d\d`)
-)
-
-const (
-	zoneTag      = "OffsetTimeOriginal"
-	subsecondTag = "SubSecTimeOriginal"
-)
-
-func ofStill(file io.ReadSeeker, head []byte, format string) Moment {
-	m := Moment{identifier: appleIdentifier(head)}
-	tags := readTags(file, format)
-	m.Subsecond = tags[subsecondTag]
-	var text string
-	for _, name := range timeTags {
-		text = cmp.Or(text, tags[name])
+	times := blocks.Times()
+	m := Moment{
+		Subsecond:  times.Subsecond,
+		clock:      cmp.Or(clockOf(times.Original), clockOf(times.Digitized), clockOf(times.Edited)),
+		identifier: appleIdentifier(blocks),
 	}
-	if text == "" {
-		// CR3, RAF and others wrap their EXIF in ways of their own, but all near the start.
-		text = string(anyExifTime.Find(head))
-	}
-	clock, err := time.Parse(exifTime, text)
-	if err != nil || !isSet(clock) {
-		return m
-	}
-	m.clock = clock
-	if instant, err := time.Parse(exifTime+"Z07:00", text+tags[zoneTag]); err == nil {
-		m.instant = instant
-	}
+	m.instant = inZone(m.clock, times.Zone)
 	return m
 }
 
-// readTags returns the tags of time that can be read before any damage.
-func readTags(file io.ReadSeeker, format string) (tags map[string]string) {
-	tags = map[string]string{}
-	kind, known := tagFormats[format]
-	if !known {
-		return tags
+// firstPreview returns the JPEG near a RAW file's start, in which Fujifilm keeps the EXIF.
+func firstPreview(data []byte) []byte {
+	const reach = 128 << 10
+	start := bytes.Index(data[:min(len(data), reach)], []byte("\xff\xd8\xff"))
+	if start < 0 {
+		return nil
 	}
-	defer func() { _ = recover() }() // the library panics on some damaged files
-	_, _ = imagemeta.Decode(imagemeta.Options{
-		R: &boundedReader{ReadSeeker: file}, ImageFormat: kind, Sources: imagemeta.EXIF,
-		ShouldHandleTag: func(tag imagemeta.TagInfo) bool {
-			return tag.Tag == zoneTag || tag.Tag == subsecondTag || slices.Contains(timeTags, tag.Tag)
-		},
-		HandleTag: func(tag imagemeta.TagInfo) error {
-			if tag.Value != nil && tags[tag.Tag] == "" {
-				tags[tag.Tag] = strings.Trim(fmt.Sprint(tag.Value), " \x00")
-			}
-			return nil
-		},
-	})
-	return tags
+	return data[start:]
 }
 
-// maxReads ends a walk of tags that goes round in circles.
-const maxReads = 1 << 16
-
-type boundedReader struct {
-	io.ReadSeeker
-	reads int
-}
-
-func (r *boundedReader) Read(p []byte) (int, error) {
-	r.reads++
-	if r.reads > maxReads {
-		return 0, io.ErrUnexpectedEOF
+// inZone returns the instant of a clock in a zone such as "+02:00", or zero if either is unknown.
+func inZone(clock time.Time, offset string) time.Time {
+	zone, err := time.Parse("Z0700", strings.ReplaceAll(offset, ":", ""))
+	if err != nil || clock.IsZero() {
+		return time.Time{}
 	}
-	return r.ReadSeeker.Read(p)
+	_, seconds := zone.Zone()
+	return clock.Add(-time.Duration(seconds) * time.Second)
 }
 
 // appleIdentifier finds tag 17 of Apple's maker note. The note is a header, then
 // a big-endian TIFF directory whose offsets count from the start of the header.
-func appleIdentifier(head []byte) string {
+func appleIdentifier(blocks *embedded.Blocks) string {
 	const (
+		makerNoteTag  = 0x927c
 		header        = "Apple iOS\x00\x00\x01MM"
-		countBytes    = 2
-		entryBytes    = 12
 		identifierTag = 17
 	)
-	start := bytes.Index(head, []byte(header))
-	if start < 0 || start+len(header)+countBytes > len(head) {
+	note := blocks.Photo.Bytes(makerNoteTag)
+	directory, isApples := bytes.CutPrefix(note, []byte(header))
+	if !isApples {
 		return ""
 	}
-	note := head[start:]
-	count := int(binary.BigEndian.Uint16(note[len(header):]))
-	entries := note[len(header)+countBytes:]
-	for i := range min(count, len(entries)/entryBytes) {
-		entry := entries[i*entryBytes:]
-		length := int64(binary.BigEndian.Uint32(entry[4:]))
-		offset := int64(binary.BigEndian.Uint32(entry[8:]))
-		if binary.BigEndian.Uint16(entry) == identifierTag && offset+length <= int64(len(note)) {
-			return strings.TrimRight(string(note[offset:offset+length]), "\x00")
+	c := bigendian.Cursor{Rest: directory}
+	for count := c.Number(2); count > 0 && !c.Short; count-- {
+		tag := c.Number(2)
+		c.Number(2) // its type
+		length := c.Number(4)
+		value := bigendian.Cursor{Rest: bigendian.From(note, c.Number(4))}
+		if tag == identifierTag {
+			return shortText(value.Bytes(length))
 		}
 	}
 	return ""

@@ -4,10 +4,10 @@ package embedded
 
 import (
 	"bytes"
-	"encoding/binary"
 	"slices"
 
-	"github.com/espalier/espalier/features/internal/tiffdir"
+	"github.com/espalier/espalier/internal/bigendian"
+	"github.com/espalier/espalier/internal/tiffdir"
 )
 
 // MaxBlock bounds one XMP packet, text chunk or colour profile.
@@ -30,6 +30,17 @@ type Blocks struct {
 
 // Find returns the blocks of a file whose format features.Sniff has named.
 func Find(data []byte, format string) *Blocks {
+	b := Declared(data, format)
+	// XMP is made to be found without knowing the format.
+	searched := !slices.Contains([]string{"jpeg", "png", "webp", "bmp", "heic", "avif", "jxl", "jp2"}, format)
+	if searched && b.XMP == nil {
+		b.searchXMP(data)
+	}
+	return b
+}
+
+// Declared is Find for the blocks that the file's structure leads to, without a search of all its bytes.
+func Declared(data []byte, format string) *Blocks {
 	b := new(Blocks)
 	switch format {
 	case "jpeg":
@@ -50,11 +61,6 @@ func Find(data []byte, format string) *Blocks {
 		b.readPSD(data)
 	case "mp4", "mov", "3gp":
 		b.readMovie(data)
-	}
-	// XMP is made to be found without knowing the format.
-	searched := !slices.Contains([]string{"jpeg", "png", "webp", "bmp", "heic", "avif", "jxl", "jp2"}, format)
-	if searched && b.XMP == nil {
-		b.searchXMP(data)
 	}
 	return b
 }
@@ -120,40 +126,12 @@ func (b *Blocks) readRaw(data []byte) {
 	switch {
 	case bytes.HasPrefix(data, []byte("\x00MRM")): // Minolta
 		if _, block, found := bytes.Cut(data, []byte("\x00TTW")); found {
-			b.addEXIF(from(block, 4))
+			b.addEXIF(bigendian.From(block, 4))
 		}
-	case bytes.HasPrefix(from(data, 4), []byte("ftypcrx")):
+	case bytes.HasPrefix(bigendian.From(data, 4), []byte("ftypcrx")):
 		b.readCR3(data)
 	case bytes.HasPrefix(data, []byte("II")) || bytes.HasPrefix(data, []byte("MM")):
 		b.addEXIF(data)
 	}
 	b.Damaged = false // the preview may have it
-}
-
-// from returns data from an offset, or nothing if that is past its end.
-func from(data []byte, offset uint64) []byte { return data[min(offset, uint64(len(data))):] }
-
-// A cursor reads big-endian fields. Past the end it gives zeros, and is short.
-type cursor struct {
-	rest  []byte
-	short bool
-}
-
-func (c *cursor) bytes(n uint64) []byte {
-	if n > uint64(len(c.rest)) {
-		c.short = true
-		n = uint64(len(c.rest))
-	}
-	taken := c.rest[:n:n]
-	c.rest = c.rest[n:]
-	return taken
-}
-
-// number reads a number of up to 8 bytes.
-func (c *cursor) number(width uint64) uint64 {
-	var padded [8]byte
-	if field := c.bytes(width); !c.short && width <= 8 {
-		copy(padded[8-width:], field)
-	}
-	return binary.BigEndian.Uint64(padded[:])
 }

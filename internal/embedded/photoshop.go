@@ -1,6 +1,10 @@
 package embedded
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/espalier/espalier/internal/bigendian"
+)
 
 // The ids of Photoshop's image resources.
 const (
@@ -11,21 +15,21 @@ const (
 
 func (b *Blocks) readPSD(data []byte) {
 	const header = 26
-	c := cursor{rest: from(data, header)}
-	c.bytes(c.number(4)) // the colour table
-	b.readResources(c.bytes(c.number(4)))
+	c := bigendian.Cursor{Rest: bigendian.From(data, header)}
+	c.Bytes(c.Number(4)) // the colour table
+	b.readResources(c.Bytes(c.Number(4)))
 }
 
 // readResources reads Photoshop's image resources. Each is a signature, an id, a name
 // and data. The last two are padded to an even length, though not by every program.
 func (b *Blocks) readResources(block []byte) {
-	for c := (cursor{rest: block}); len(c.rest) > 0; {
-		signature := string(c.bytes(4))
-		id := c.number(2)
-		nameLength := c.number(1)
-		c.bytes(nameLength | 1) // with its length, that is even
-		data := c.bytes(c.number(4))
-		c.rest = bytes.TrimLeft(c.rest, "\x00")
+	for c := (bigendian.Cursor{Rest: block}); len(c.Rest) > 0; {
+		signature := string(c.Bytes(4))
+		id := c.Number(2)
+		nameLength := c.Number(1)
+		c.Bytes(nameLength | 1) // with its length, that is even
+		data := c.Bytes(c.Number(4))
+		c.Rest = bytes.TrimLeft(c.Rest, "\x00")
 		if signature != "8BIM" {
 			continue
 		}
@@ -55,13 +59,13 @@ func (b *Blocks) addIPTC(block []byte) {
 		return
 	}
 	b.IPTC = IPTC{}
-	for c := (cursor{rest: block[:min(len(block), MaxBlock)]}); c.number(1) == iptcMarker; {
-		set := DataSet{byte(c.number(1)), byte(c.number(1))}
-		length := c.number(2)
+	for c := (bigendian.Cursor{Rest: block[:min(len(block), MaxBlock)]}); c.Number(1) == iptcMarker; {
+		set := DataSet{byte(c.Number(1)), byte(c.Number(1))}
+		length := c.Number(2)
 		const extended = 0x8000 // the rest is then the width of the length
 		if length >= extended {
-			length = c.number(length - extended)
+			length = c.Number(length - extended)
 		}
-		b.IPTC[set] = append(b.IPTC[set], c.bytes(length))
+		b.IPTC[set] = append(b.IPTC[set], c.Bytes(length))
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"iter"
 	"slices"
+
+	"github.com/espalier/espalier/internal/bigendian"
 )
 
 // The markers of JPEG that matter here.
@@ -34,12 +36,12 @@ func segments(data []byte) iter.Seq2[byte, []byte] {
 			if marker == 0xff || marker == markerStart || marker < markerFirst {
 				continue
 			}
-			c := cursor{rest: data[1:]}
-			length := max(c.number(2), 2) // it counts itself
-			if !yield(marker, c.bytes(length-2)) {
+			c := bigendian.Cursor{Rest: data[1:]}
+			length := max(c.Number(2), 2) // it counts itself
+			if !yield(marker, c.Bytes(length-2)) {
 				return
 			}
-			data = c.rest
+			data = c.Rest
 		}
 	}
 }
@@ -62,17 +64,17 @@ func (b *Blocks) readJPEG(data []byte) {
 		switch string(name) {
 		case "Exif":
 			if exif == nil {
-				exif = from(rest, 1)
+				exif = bigendian.From(rest, 1)
 			} else {
-				exif = append(exif, from(rest, 1)...) // a segment has no spare capacity, so this copies
+				exif = append(exif, bigendian.From(rest, 1)...) // a segment has no spare capacity, so this copies
 			}
 		case "http://ns.adobe.com/xap/1.0/":
 			b.XMP = append(b.XMP, rest)
 		case "http://ns.adobe.com/xmp/extension/":
 			const digestAndLength = 32 + 4
-			c := cursor{rest: from(rest, digestAndLength)}
-			offset := c.number(4)
-			extensions = append(extensions, extension{offset, c.rest})
+			c := bigendian.Cursor{Rest: bigendian.From(rest, digestAndLength)}
+			offset := c.Number(4)
+			extensions = append(extensions, extension{offset, c.Rest})
 		case "Photoshop 3.0":
 			resources = append(resources, rest...)
 		}

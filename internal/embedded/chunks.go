@@ -10,6 +10,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/espalier/espalier/internal/bigendian"
 )
 
 // Chunks yields the named parts of a PNG or WebP file.
@@ -19,7 +21,7 @@ func Chunks(data []byte, format string) iter.Seq2[string, []byte] {
 		if format == "webp" {
 			start = 12
 		}
-		for rest := from(data, start); len(rest) >= 8; {
+		for rest := bigendian.From(data, start); len(rest) >= 8; {
 			name := rest[4:8]
 			size := uint64(binary.BigEndian.Uint32(rest))
 			after := uint64(4) // the checksum
@@ -31,7 +33,7 @@ func Chunks(data []byte, format string) iter.Seq2[string, []byte] {
 			if 8+size > uint64(len(rest)) || !yield(string(name), rest[8:8+size]) {
 				return
 			}
-			rest = from(rest, 8+size+after)
+			rest = bigendian.From(rest, 8+size+after)
 		}
 	}
 }
@@ -153,7 +155,7 @@ func (b *Blocks) unpack(text *Text) {
 // addRawProfile reads a name, a length and lines of hexadecimal. Writers disagree on
 // which name stands for what, so the content decides.
 func (b *Blocks) addRawProfile(text []byte) {
-	_, text, _ = bytes.Cut(from(text, 1), []byte("\n"))                    // the name, which may be empty
+	_, text, _ = bytes.Cut(bigendian.From(text, 1), []byte("\n"))          // the name, which may be empty
 	_, text, _ = bytes.Cut(text, []byte("\n"))                             // the length
 	block, _ := hex.AppendDecode(nil, bytes.Join(bytes.Fields(text), nil)) // what comes before a fault serves
 	block = bytes.TrimPrefix(block, []byte("Photoshop 3.0\x00"))
