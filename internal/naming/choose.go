@@ -116,10 +116,17 @@ func repeats(a, b Candidate) bool {
 	if float64(both) < sameRows*float64(min(a.rows.count(), b.rows.count())) {
 		return false
 	}
-	words := strings.Fields(strings.ToLower(a.Text))
-	return slices.ContainsFunc(strings.Fields(strings.ToLower(b.Text)), func(word string) bool {
-		return slices.Contains(words, word)
-	})
+	words := wordsOf(a.Text)
+	return slices.ContainsFunc(wordsOf(b.Text), func(word string) bool { return slices.Contains(words, word) })
+}
+
+// wordsOf returns a term's words in lower case, with "Rose's" as "rose".
+func wordsOf(text string) []string {
+	words := strings.Fields(strings.ToLower(text))
+	for i, word := range words {
+		words[i] = strings.TrimSuffix(word, "'s")
+	}
+	return words
 }
 
 // byImportance orders terms, given by falling value, by what each adds to the score.

@@ -131,6 +131,19 @@ func (g *Group) Candidates(siblings []*Group) []Candidate {
 	return found
 }
 
+// Lesser returns every term that a share of the group has, however common it is
+// among siblings, in the order of their keys.
+func (g *Group) Lesser(share float64) []Candidate {
+	var found []Candidate
+	for _, c := range g.terms {
+		if c.Share >= share {
+			found = append(found, *c)
+		}
+	}
+	slices.SortFunc(found, func(a, b Candidate) int { return cmp.Compare(a.Key, b.Key) })
+	return found
+}
+
 // truthValue is what covering a row is worth, even with a term that tells nothing.
 const truthValue = 0.15
 

@@ -11,7 +11,7 @@ import (
 func (a *arranger) label(ctx context.Context) error {
 	job := label.Job{
 		Nodes:      a.tree.Nodes,
-		Picture:    func(position int) label.Picture { return label.Stored(a.Shelf, a.items[a.at(position)].Ref) },
+		Picture:    a.labelled,
 		Vocabulary: a.vocabulary,
 		Threads:    a.Threads,
 		Progress:   func(done, total int64) { a.Progress("Labelling", done, total) },
@@ -27,6 +27,14 @@ func (a *arranger) label(ctx context.Context) error {
 	a.labels = result.Labels
 	a.meta.Suggestions = result.Suggestions
 	return err
+}
+
+// labelled returns the picture at a position of the new tree.
+func (a *arranger) labelled(position int) label.Picture {
+	i := a.at(position)
+	p := label.Stored(a.Shelf, a.items[i].Ref)
+	p.Copy = a.isCopy[i]
+	return p
 }
 
 // staleAfter is how small a part of a node may be new before its label is stale: a twentieth.

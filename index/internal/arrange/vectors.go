@@ -11,6 +11,7 @@ import (
 	"github.com/espalier/espalier/balance"
 	"github.com/espalier/espalier/index/internal/disk"
 	"github.com/espalier/espalier/index/internal/gist"
+	"github.com/espalier/espalier/index/internal/label"
 	"github.com/espalier/espalier/index/internal/manifest"
 	"github.com/espalier/espalier/index/internal/space"
 	"github.com/espalier/espalier/internal/blockfile"
@@ -18,11 +19,11 @@ import (
 	"github.com/espalier/espalier/tree"
 )
 
-func (a *arranger) raw(i int32) space.Item {
+func (a *arranger) raw(i int32, sifter *label.Sifter) space.Item {
 	s, row := a.Shelf.At(a.items[i].Ref)
 	it := space.Item{Look: s.Recipe.Pixels.Numbers(s.Looks.At(row))}
 	if a.Manifest.Settings.TextWeight > 0 {
-		it.Terms = a.vocabulary.Terms(s.Gist(row))
+		it.Terms = sifter.Terms(label.StoredWords(a.Shelf, a.items[i].Ref))
 	}
 	return it
 }
@@ -41,8 +42,9 @@ func (a *arranger) fit(ctx context.Context) (_ *space.Space, err error) {
 	}
 	sample := make([]space.Item, min(len(a.items), space.SampleSize))
 	err = a.each(ctx, len(sample), 256, func(lo, hi int) error {
+		sifter := label.NewSifter(a.vocabulary)
 		for i := lo; i < hi; i++ {
-			sample[i] = a.raw(int32(i))
+			sample[i] = a.raw(int32(i), sifter)
 		}
 		return nil
 	})
@@ -129,8 +131,9 @@ func (a *arranger) writeRows(ctx context.Context, file disk.Scratch, fitted *spa
 	}
 	return inOrder(ctx, a, "Projecting", list, func(items []int32) rows {
 		raw := make([]space.Item, len(items))
+		sifter := label.NewSifter(a.vocabulary)
 		for n, i := range items {
-			raw[n] = a.raw(i)
+			raw[n] = a.raw(i, sifter)
 			if err := a.checkLength(i, len(raw[n].Look), fitted.Inputs); err != nil {
 				return rows{err: err}
 			}

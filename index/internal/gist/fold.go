@@ -26,7 +26,7 @@ var variants = func() map[string]string {
 wolves:wolf calves:calf knives:knife shelves:shelf loaves:loaf scarves:scarf cacti:cactus fungi:fungus skis:ski
 taxis:taxi menus:menu emus:emu grey:gray jewellery:jewelry aeroplane:airplane tyre:tire plough:plow pyjamas:pajamas
 moustache:mustache doughnut:donut yoghurt:yogurt chilli:chili catalogue:catalog omelette:omelet aluminium:aluminum
-mould:mold whisky:whiskey licence:license defence:defense programme:program archaeology:archeology`
+smilies:smiley mould:mold whisky:whiskey licence:license defence:defense programme:program archaeology:archeology`
 	table := map[string]string{}
 	for pair := range strings.FieldsSeq(pairs) {
 		from, to, _ := strings.Cut(pair, ":")

@@ -73,12 +73,20 @@ func OfText(kb *concept.KB, t Text) ([]byte, error) {
 	if t.Alt != t.Title {
 		add(roleAlt, t.Alt)
 	}
-	add(roleTag, t.Tags...)
+	for _, tag := range t.Tags {
+		add(roleTag, Listed(tag)...)
+	}
 	add(roleMachineTag, t.MachineTags...)
 	add(rolePath, concept.NameText(t.Path))
 	add(roleCaption, t.Caption)
 	records, _, err := encode(kb, drafts)
 	return slices.Concat(records...), err
+}
+
+// Listed returns the values in a cell such as "Anna Weber; Tom Weber". A comma may
+// be part of one name, and so parts none.
+func Listed(cell string) []string {
+	return strings.FieldsFunc(cell, func(r rune) bool { return r == ';' || r == '|' })
 }
 
 // own appends the passages of the item's own text.

@@ -73,6 +73,7 @@ func encode(kb *concept.KB, drafts []draft) (records [][]byte, lengths []int, er
 	offset := 0
 	for i, d := range drafts {
 		text, starts = split(text[:0], starts[:0], d.text)
+		markFunctionWords(text)
 		links = links[:0]
 		for ; len(mentions) > 0 && mentions[0].Start < offset+len(d.text); mentions = mentions[1:] {
 			m := mentions[0]

@@ -131,7 +131,7 @@ func (r *phraseReader) readText(like Phrase, from, to int) {
 }
 
 // particles may stand in lower case inside a name.
-var particles = setOf("de del della da di du la le van von der den bin al upon")
+var particles = setOf("de del della da di du la le van von der den bin al upon d' l' dell'")
 
 // nameLength counts the words of the run of capitalised ones that ws starts with.
 // A longer run than a tag may have is a headline.
@@ -195,7 +195,9 @@ func (r *phraseReader) add(phrase Phrase, from, to int) bool {
 	if phrase.Text == "" {
 		phrase.Text = spell(ws, true)
 	}
-	phrase.Text = strings.ReplaceAll(phrase.Text, " s ", "'s ") // a path's words are cut at an apostrophe
+	if phrase.Source == Folder || phrase.Source == FileName {
+		phrase.Text = restoreApostrophes(phrase.Text)
+	}
 	phrase.Numbered = to < len(r.words) && isSerial(r.words[to].text)
 	for _, w := range r.words[to:min(to+lookAhead, len(r.words))] {
 		if w.mark&markBreak != 0 {

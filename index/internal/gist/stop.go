@@ -2,10 +2,9 @@ package gist
 
 import "strings"
 
-// stopWords name nothing that a picture could show. Beside English they cover
-// the commonest function words of five more languages, less those that are
-// also English nouns, and the words that any caption or file name may carry.
-var stopWords = setOf(`
+var englishStopWords = setOf(englishStopList)
+
+const englishStopList = `
 about above across after again against ago all almost along already also although always am among amongst an and
 another any anyone anything are aren't around as at atop away be became because become becomes been before behind
 being below beneath beside besides between beyond both but by can can't cannot could did didn't do does doesn't
@@ -18,13 +17,21 @@ the their theirs them themselves then there therefore these they they're this th
 thus to together too toward towards two under underneath until up upon us use used uses using very via vs was wasn't
 we we'll we're we've well were what when where whether which while who whom whose why will with within without won't
 would yet you you'll you're you've your yours
+`
 
+// stopWords name nothing that a picture could show. Beside English they cover the
+// commonest function words of more languages, less those that are also English nouns
+// (see functionWords), and the words that any caption or file name may carry.
+var stopWords = setOf(englishStopList + `
 aber als auch auf aus bei das dass dem den der des die durch ein eine einem einen einer eines er es für im ist mit
 nach nicht noch oder sich sie sind über um und vom von vor werden wie wird zu zum zur
 au aux avec ce ces cette dans de du elle en est et il la le les mais ou par pas pour que qui se ses sont sur un une
 al como con del el las lo los más para por su sus una
 che dal dei della delle di gli nel nella sul
 ao com da dos em na não os uma
+без был была были во возле для до его её из или их как ко между на над не ним около от перед по под при со что это за
+від та що біля під із
+από για και με σε στα στη στην στο στον τα τη την της το τον του των ένα μια
 
 amp bmp com copy dsc dscf dscn gif href htm html http https image images img jpeg jpg nbsp org photo photograph
 photographs photos php pic pics picture pictures png quot svg thumb thumbnail tif tiff untitled webp www

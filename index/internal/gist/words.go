@@ -91,6 +91,9 @@ func split(dst []byte, starts []int, text string) ([]byte, []int) {
 			continue
 		}
 		end := wordEnd(text, i, s)
+		if length := elisionLength(text[i:end]); length > 0 {
+			end = i + length
+		}
 		switch w := text[i:end]; {
 		case s == han && utf8.RuneCountInString(w) > 4:
 			// Too long to be one word; most Chinese words are two characters.
@@ -154,7 +157,10 @@ func appendWord(dst []byte, written string, m mark, s script) []byte {
 		lower = strings.ReplaceAll(norm.NFC.String(lower), "’", "'")
 	}
 	lower = strings.TrimSuffix(lower, "'s")
-	if stopWords[lower] || s == hiragana || s == spaced && saysNothing(lower) {
+	if m&markCapital != 0 && hasInnerCapital(written, lower) {
+		m |= markInner
+	}
+	if stopWords[lower] || isElided(lower) || s == hiragana || s == spaced && saysNothing(lower) {
 		m |= markEmpty
 	}
 	return append(append(dst, m), lower...)
@@ -183,16 +189,12 @@ func spell(ws []word, capitals bool) string {
 	for i, w := range ws {
 		if i > 0 && w.mark&markHyphen != 0 {
 			b.WriteByte('-')
-		} else if i > 0 {
+		} else if i > 0 && !isElided(ws[i-1].text) {
 			b.WriteByte(' ')
 		}
-		switch first, size := utf8.DecodeRuneInString(w.text); {
-		case capitals && w.mark&markUpper != 0:
-			b.WriteString(strings.ToUpper(w.text))
-		case capitals && w.mark&markCapital != 0 && size > 0:
-			b.WriteRune(unicode.ToTitle(first))
-			b.WriteString(w.text[size:])
-		default:
+		if capitals {
+			b.WriteString(capitalise(w))
+		} else {
 			b.WriteString(w.text)
 		}
 	}

@@ -15,6 +15,8 @@ const (
 	dateKind    = "date:"
 	creatorKind = "creator:"
 	shapeKind   = "shape:"
+	blankKind   = "blank:"
+	copyKind    = "copy:"
 )
 
 const (
@@ -25,6 +27,7 @@ const (
 	colourWeight  = 0.7
 	accentWeight  = 0.5
 	shapeWeight   = 0.25
+	stateWeight   = 1
 	// White is mostly the paper or the backdrop.
 	whiteWeight = 0.35
 )
@@ -32,10 +35,15 @@ const (
 // minAccent is the part of a picture at which a colour is noticed.
 const minAccent = 0.08
 
-// circumstances returns who made a picture and when, its main colours and its shape.
+// circumstances returns who made a picture and when, whether it is blank or a copy, its main colours and its shape.
 func circumstances(p Picture) (terms []naming.Term) {
 	add := func(kind, text string, weight float32) {
 		terms = append(terms, naming.Term{Key: kind + strings.ToLower(text), Text: text, Weight: weight})
+	}
+	if p.Blank {
+		add(blankKind, "blank", stateWeight)
+	} else if p.Copy {
+		add(copyKind, "copies", stateWeight)
 	}
 	for _, name := range creators(p) {
 		add(creatorKind, "by "+name, creatorWeight)
@@ -83,7 +91,7 @@ func isLook(c naming.Candidate) bool {
 
 // isAside reports one that may follow another term, if it is true of most, and cannot stand alone.
 func isAside(c naming.Candidate) bool {
-	return kindOf(c) == accentKind || kindOf(c) == shapeKind
+	return kindOf(c) == accentKind || kindOf(c) == shapeKind || kindOf(c) == copyKind
 }
 
 // kindOf returns a circumstance's kind, and nothing for a word.

@@ -86,6 +86,7 @@ func nameAll(children []*child, above []string) {
 	for _, c := range children {
 		c.name(len(children))
 		c.keepSubject(above)
+		c.leadWithSubject(len(children))
 	}
 	// A word may part twins, so that none of them needs a circumstance.
 	for round := range naming.MaxTerms {
@@ -163,7 +164,7 @@ func (c *child) name(siblings int) {
 			c.mixed = c.isMixed(c.subjects.Covered(c.terms))
 		}
 	case medley:
-		c.terms = []naming.Candidate{{Text: mixedPictures}}
+		c.listLargest()
 	default:
 		c.terms = []naming.Candidate{{Text: c.colours()}}
 	}
@@ -220,6 +221,11 @@ func (c *child) keepSubject(above []string) {
 	if told >= 0 && c.terms[told].Key != subject.Key {
 		return
 	}
+	c.putFirst(subject)
+}
+
+// putFirst starts the label with a subject that the whole group has.
+func (c *child) putFirst(subject naming.Candidate) {
 	terms := []naming.Candidate{subject}
 	for _, term := range c.terms {
 		if fits(terms, term) {

@@ -32,6 +32,8 @@ type Picture struct {
 	// Palette has the share of the picture that each colour covers, if that is known.
 	Palette       map[string]float32
 	Width, Height int
+	// Blank is set if it is all one shade, and Copy if it is a copy of another picture.
+	Blank, Copy bool
 	// Sight is what an image-text model made of it, for Job.TagGroup.
 	Sight model.Sight
 }

@@ -116,11 +116,13 @@ func TestMostOfTheModelsWordsHaveABroaderOne(t *testing.T) {
 
 func FuzzLabels(f *testing.F) {
 	f.Add("Box 12: Jean-Victor de la Balin's sea lions", "a/B c/d_01.png", "c. 1920", "Evans, W., 1903 (US)")
+	f.Add("Albumen print. Gift of J. O’Brien; vue de l'église", "Val d'Isère/a.png", "", "McKay")
 	f.Fuzz(func(t *testing.T, text, path, taken, creator string) {
 		own, err := gist.OfText(nil, gist.Text{Title: text, Tags: []string{text}, Path: path})
 		fixture.Must(t, err)
 		p := Picture{Text: gist.Item{Own: own, Picture: -1}}
 		p.Meta.Taken = taken
+		p.Meta.Caption = text
 		p.Meta.Fields = append(p.Meta.Fields, features.Field{Name: "creator", Value: creator})
 		result, err := Tree(t.Context(), Job{Nodes: halves(8, 1), Picture: func(position int) Picture {
 			return []Picture{p, {}}[position/4]
@@ -130,4 +132,28 @@ func FuzzLabels(f *testing.F) {
 			t.Errorf("got %q", result.Labels)
 		}
 	})
+}
+
+func TestAMedleyListsItsLargestSubjects(t *testing.T) {
+	const size = 100
+	result, err := Tree(t.Context(), Job{
+		Nodes: halves(2*size, 1),
+		Picture: func(position int) Picture {
+			tag := "oddment" + string(rune('a'+position%26)) + string(rune('a'+position/26))
+			switch {
+			case position < 10:
+				tag = "quark"
+			case position < 18:
+				tag = "zither"
+			case position < 24:
+				tag = "plinth"
+			}
+			own, _ := gist.OfText(nil, gist.Text{Tags: []string{tag}})
+			return Picture{Text: gist.Item{Own: own, Picture: -1}}
+		},
+	})
+	fixture.Must(t, err)
+	if want := []string{"", "quark\nzither\nplinth and more", "mixed pictures"}; !slices.Equal(result.Labels, want) {
+		t.Errorf("got %q, want %q", result.Labels, want)
+	}
 }

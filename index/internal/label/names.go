@@ -16,6 +16,8 @@ type names struct {
 	shown map[string]bool
 	// credited has each word of each creator, owner and address.
 	credited map[string]bool
+	// noted has the words that are only in a cataloguer's notes.
+	noted map[string]bool
 }
 
 func (r *reader) namesOf(p Picture) (n names) {
@@ -25,11 +27,14 @@ func (r *reader) namesOf(p Picture) (n names) {
 		}
 		(*set)[r.word(text).key] = true
 	}
+	n.noted = r.notedWords(p)
 	credits := slices.Concat(byLines(p), addresses(p))
 	for _, field := range p.Meta.Fields {
 		switch kind := fieldKind(field.Name); {
 		case kind == "people":
-			add(&n.shown, field.Value)
+			for _, person := range gist.Listed(field.Value) {
+				add(&n.shown, person)
+			}
 		case creatorFields[kind] || creditFields[kind]:
 			credits = append(credits, field.Value)
 		}
@@ -46,8 +51,11 @@ func (r *reader) namesOf(p Picture) (n names) {
 func isNotLetter(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsMark(r) }
 
 // credits reports a phrase that is at least half the name of the picture's creator or owner,
-// as titles and file names often are. A bird by Ann Bird is still a bird.
+// as titles and file names often are. A bird by Ann Bird is still a bird. A note counts as a credit.
 func (r *reader) credits(phrase gist.Phrase, w *word, n names) bool {
+	if (phrase.Source == gist.Title || phrase.Source == gist.Prose) && r.isNoted(phrase.Text, n) {
+		return true
+	}
 	if n.credited == nil || w.thing != nil && phrase.Whole == "" {
 		return false
 	}
@@ -117,6 +125,23 @@ func creators(p Picture) []string {
 		}
 	}
 	return slices.DeleteFunc(found, func(name string) bool { return name == "" || utf8.RuneCountInString(name) > naming.MaxLength })
+}
+
+// classes returns the values of a picture's class columns, unless they are numbers or codes.
+func classes(p Picture) (phrases []gist.Phrase) {
+	for _, field := range p.Meta.Fields {
+		if !classFields[fieldKind(field.Name)] {
+			continue
+		}
+		for _, class := range gist.Listed(field.Value) {
+			name, _, _ := strings.Cut(class, ",") // ImageNet's "tench, Tinca tinca"
+			name = strings.Join(strings.Fields(strings.ReplaceAll(name, "_", " ")), " ")
+			if !isCode(strings.ToLower(name)) && !answerWords[strings.ToLower(name)] {
+				phrases = append(phrases, gist.Phrase{Text: name, Source: gist.Tag})
+			}
+		}
+	}
+	return phrases
 }
 
 // creatorName turns a catalogue's "Evans, Walker, 1903-1975" into "Walker Evans",

@@ -65,6 +65,7 @@ func (r *reader) word(text string) *word {
 // words, the surest first. They last until the next call.
 func (r *reader) subjects(p Picture) []naming.Term {
 	r.phrases = r.vocabulary.Phrases(r.phrases[:0], p.Text, p.FileName)
+	r.phrases = append(r.phrases, classes(p)...)
 	r.terms = r.terms[:0]
 	names := r.namesOf(p)
 	var sure []*thing
@@ -130,6 +131,10 @@ func (r *reader) weigh(phrase gist.Phrase, w *word, names names) (weight float32
 		whole = r.word(phrase.Whole)
 		// What is left of "frog by Jean Balin" is whole.
 		isPart = !r.credits(gist.Phrase{Text: phrase.Whole}, whole, names)
+		// So is what is left of "horses standing".
+		if poseWords[phrase.Next] && whole.thing == nil && !phrase.InName {
+			isPart = false
+		}
 	}
 	switch {
 	case utf8.RuneCountInString(phrase.Text) > maxTermLength:
@@ -181,7 +186,7 @@ func isFiling(phrase gist.Phrase, w *word) bool {
 	lower := strings.ToLower(phrase.Text)
 	inPath := phrase.Source == gist.Folder || phrase.Source == gist.FileName
 	switch {
-	case !slices.ContainsFunc(strings.Fields(lower), saysSomething):
+	case isFilingWords(lower):
 		return true
 	case phrase.Source == gist.MachineTag || phrase.Source == gist.Tag && phrase.Whole == "":
 		return false

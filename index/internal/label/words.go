@@ -86,6 +86,13 @@ var vagueWords = setOf(`
 black white grey gray red orange yellow green blue purple pink brown colour color colourful colorful background isolated
 beautiful nice cute simple favourite favorite favourites favorites close-up closeup detail scene stock shot taken showing
 shows shown standing sitting front side rear courtesy credit unsplash special style version converted part
+blick ansicht aufnahme vue vista veduta gezicht utsikt widok вид foto fotografie fotografia fotografía photographie фото 写真 照片
+`)
+
+// poseWords follow the subject of a caption so often that the two are taken for a phrase.
+var poseWords = setOf(`
+standing sitting lying laying walking running flying swimming grazing resting sleeping eating playing riding holding looking
+posing parked perched
 `)
 
 // mediumWords tell what a whole collection is made of, more often than what is in one picture.
@@ -121,6 +128,13 @@ var creatorFields = setOf(`
 creator creators author authors artist artists photographer maker byline illustrator engraver painter designer studio dccreator
 fotograf urheber künstler auteur photographe fotógrafo fotografo
 `)
+
+// classFields name those that say what is shown. They label groups and do not shape the
+// tree, so that it can be measured against them.
+var classFields = setOf("label labels labelname class classes classname category categories categoryname species breed commonname")
+
+// answerWords are classes that mean nothing without their question.
+var answerWords = setOf("true false yes no other n/a nan")
 
 // creditFields name those that say who owns or keeps it.
 var creditFields = setOf("credit creditline copyright rights owner publisher contributor donor repository institution")

@@ -12,11 +12,13 @@ const minContrast = 2
 
 // Flawed reports a picture that is blank or broken, and so should not stand for others.
 func (s *Shelf) Flawed(ref Ref) bool {
+	return s.Blank(ref) || s.Record(ref).IsPartial()
+}
+
+// Blank reports a picture that is all one shade.
+func (s *Shelf) Blank(ref Ref) bool {
 	opened, row := s.At(ref)
-	if opened.Fingerprints.At(row).Contrast < minContrast {
-		return true
-	}
-	return opened.Record(row).IsPartial()
+	return opened.Fingerprints.At(row).Contrast < minContrast
 }
 
 // IsPartial reports a picture of which only a part could be decoded.
