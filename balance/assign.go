@@ -10,8 +10,13 @@ import (
 )
 
 const (
-	// chunk is the number of neighbouring rows that a thread takes at once.
-	chunk = 256
+	// A chunk is neighbouring rows that are read together.
+	fullChunk = 256
+	// rowsAtOnce is how many rows a thread takes at once.
+	rowsAtOnce = 4096
+	// A rough split has several times the distances for each row, and reads them only
+	// once. Its rounds and chunks are smaller by this much, to stay in the cache.
+	roughShrink = 4
 	// sweeps bounds the passes of the rule over stored distances.
 	sweeps = 4
 )
@@ -24,10 +29,18 @@ var maxStored = 16 << 20
 // is a fair sample of the rows and is still read in order.
 func (s *split) assign(ctx context.Context, trained *run, labels []int32) ([]int, error) {
 	stride := len(trained.centroids.Norms)
+	chunk := fullChunk
+	stored := maxStored
+	if s.rough {
+		chunk /= roughShrink
+		stored /= roughShrink
+	}
 	chunks := (s.n + chunk - 1) / chunk
-	rounds := min(chunks, (s.n*stride+maxStored-1)/maxStored)
-	r, rng, placed := newRule(s.k, 0), s.random(1), 0
+	rounds := min(chunks, (s.n*stride+stored-1)/stored)
+	r := newRule(s.k, 0)
 	r.stiff = trained.stiff
+	rng := s.random(1)
+	placed := 0
 	for round := range rounds {
 		var firsts []int
 		rows := 0
@@ -37,7 +50,7 @@ func (s *split) assign(ctx context.Context, trained *run, labels []int32) ([]int
 		}
 		// Distances are stored in the order in which the rule will visit them.
 		places := shuffle(rng, rows)
-		if err := s.measure(ctx, &trained.centroids, firsts, places); err != nil {
+		if err := s.measure(ctx, &trained.centroids, firsts, chunk, places); err != nil {
 			return nil, err
 		}
 		placed += rows
@@ -60,10 +73,10 @@ func shuffle(rng *rand.Rand, n int) []int32 {
 }
 
 // measure stores the distances of the chunks that start at firsts.
-func (s *split) measure(ctx context.Context, centroids *kernel.Block, firsts []int, places []int32) error {
+func (s *split) measure(ctx context.Context, centroids *kernel.Block, firsts []int, chunk int, places []int32) error {
 	stride := len(centroids.Norms)
 	s.distances = slices.Grow(s.distances[:0], len(places)*stride)[:len(places)*stride]
-	return parallel.Ranges(ctx, s.threads, len(firsts), 16, func(_, lo, hi int) error {
+	return parallel.Ranges(ctx, s.threads, len(firsts), rowsAtOnce/chunk, func(_, lo, hi int) error {
 		var tile kernel.Block
 		var ahead kernel.Ahead
 		tile.Reset(kernel.Tile, s.Cols, s.centre)

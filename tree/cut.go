@@ -10,6 +10,9 @@ type cut struct {
 	groups int
 	cost   float64 // of the first merge that is not made
 	gap    float64 // that cost over the cost of the last merge that is
+	// flat is whether the pieces are all about as far from each other, so that
+	// no way of grouping them follows the data better than another.
+	flat bool
 }
 
 // distinct reports whether the gap leaves no doubt that the groups are the subjects.
@@ -30,7 +33,7 @@ type stage struct {
 // stagesOf joins pieces to the end, and returns each stage under its number of groups.
 func stagesOf(pieces *joining, rows int) []stage {
 	const tiny = 1e-30 // keeps ratios of costs finite where rows are the same
-	j := pieces.under(rows, 0, nil)
+	j := pieces.under(terms{capacity: rows})
 	stages := make([]stage, len(j.living)+1)
 	var now stage
 	for len(j.living) > 1 {
@@ -58,6 +61,10 @@ const (
 // chanceGap is about the widest gap that arises where there are no distinct subjects.
 const chanceGap = 1.25
 
+// Pieces are flat if the cost rises less than this from the first merge to the cut.
+// Among real subjects it rises severalfold.
+const flatRise = 1.5
+
 // chooseCut takes the number of children from the data: it stops joining where
 // the cost jumps, as it does when the next merge would be of two subjects.
 func (o *Options) chooseCut(pieces *joining, g goal) cut {
@@ -72,10 +79,11 @@ func (o *Options) chooseCut(pieces *joining, g goal) cut {
 			score -= math.Log(chanceGap)
 		}
 		if score > bestScore {
-			best = cut{k, stages[k].cost, gap}
+			best = cut{groups: k, cost: stages[k].cost, gap: gap}
 			bestScore = score
 		}
 	}
+	best.flat = best.cost < flatRise*stages[len(stages)-1].cost
 	if g.roomy {
 		_, mean := pieces.closest()
 		best.groups = freeSmallSubjects(stages, g, best.groups, subjectDistance*mean)

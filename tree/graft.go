@@ -82,7 +82,9 @@ func (u updater) outgrows(b *branch, k int) bool {
 
 // graftOnLeaf adds rows to a leaf, or puts them beside its own if they are of another subject.
 func graftOnLeaf(b *branch, fresh batch) {
-	if fresh.standsApart(b.nearestLeaf(fresh.centroid)) && inProportion(b.size+len(fresh.rows), []int{b.size, len(fresh.rows)}) {
+	isNew := fresh.standsApart(b.nearestLeaf(fresh.centroid))
+	sizes := []int{b.size, len(fresh.rows)}
+	if isNew && inProportion(b.size+len(fresh.rows), sizes) {
 		// The old rows keep their id, and the new parent gets one of its own.
 		old := *b
 		*b = *parentOf(&old, fresh.leaf())
@@ -124,7 +126,7 @@ func sortOut(children []*branch, batches []batch) []subject {
 	for _, size := range sizes {
 		total += size
 	}
-	j := newJoining(centroids, sizes).under(total, 0, nil)
+	j := newJoining(centroids, sizes).under(terms{capacity: total})
 	isChild := func(group int) bool { return group < len(children) }
 	var subjects []subject
 	complete := func(group int, outweighs bool) {
@@ -177,7 +179,7 @@ func (b *branch) joining() *joining {
 	for _, c := range b.children {
 		centroids = append(centroids, c.centroid...)
 	}
-	return newJoining(centroids, b.childSizes()).under(b.size, 0, nil)
+	return newJoining(centroids, b.childSizes()).under(terms{capacity: b.size})
 }
 
 func (b *branch) cheapestPair() pair { return b.joining().cheapest() }

@@ -2,6 +2,8 @@ package tree
 
 import (
 	"math/rand/v2"
+	"reflect"
+	"runtime"
 	"slices"
 	"testing"
 
@@ -110,7 +112,7 @@ func TestAGroupThatDwindlesToACrumbJoinsAnother(t *testing.T) {
 }
 
 // Small steps leave the root unbuilt, so that grafts, promotions and crumbs are what is tried.
-func TestSmallUpdatesKeepTheGuarantees(t *testing.T) {
+func TestSmallUpdatesKeepTheGuaranteesWhateverTheThreads(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		m, opts := drawLopsidedCase(t)
 		next := (2*m.Len() + 2) / 3
@@ -120,7 +122,13 @@ func TestSmallUpdatesKeepTheGuarantees(t *testing.T) {
 			added := upTo(min(m.Len(), next+rapid.IntRange(0, m.Len()/8).Draw(t, "added")))[next:]
 			start := rapid.IntRange(0, len(rows)-1).Draw(t, "start")
 			end := min(len(rows), start+rapid.IntRange(0, len(rows)/20).Draw(t, "gone"))
+			opts.Threads = 7
+			threaded, _ := tree.Update(t.Context(), m, added, rows[start:end], opts)
+			opts.Threads = 1
 			if tree, err = tree.Update(t.Context(), m, added, rows[start:end], opts); err == nil {
+				if !reflect.DeepEqual(tree, threaded) {
+					t.Fatal("another tree with more threads")
+				}
 				rows = slices.Concat(rows[:start], rows[end:], added)
 				next += len(added)
 				checkGuarantees(t, tree, rows, opts)
@@ -130,4 +138,33 @@ func TestSmallUpdatesKeepTheGuarantees(t *testing.T) {
 			t.Fatal(err)
 		}
 	})
+}
+
+func TestRebuildingASubtreeCostsNothingForTheRowsOutsideIt(t *testing.T) {
+	const outside = 500_000
+	opts := Options{Fanout: 3, LeafSize: 3, Effort: 1, Threads: 1}
+	m := blobs(1, 1900, 1, 1, 1)
+	tree := mustBuild(t, m, opts)
+	// Every fifth parent of leaves loses most of its rows.
+	var removed []uint32
+	for i, n := range tree.Nodes {
+		if i%5 == 0 && n.Children > 0 && tree.Nodes[n.First].Children == 0 {
+			for _, leaf := range tree.Nodes[n.First:][:n.Children] {
+				removed = append(removed, tree.Order[leaf.Start+1:leaf.End]...)
+			}
+		}
+	}
+	allocated := func(m balance.Matrix) float64 {
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		_, err := tree.Update(t.Context(), m, nil, removed, opts)
+		runtime.ReadMemStats(&after)
+		fixture.Must(t, err)
+		return float64(after.TotalAlloc - before.TotalAlloc)
+	}
+	padded := balance.Matrix{Cols: 1, Data: slices.Concat(m.Data, make([]float32, outside))}
+	const fewTables = 24 // bytes a row, which an update may take once
+	if perRow := (allocated(padded) - allocated(m)) / outside; perRow > fewTables {
+		t.Errorf("allocated %.0f bytes for each row outside the tree", perRow)
+	}
 }

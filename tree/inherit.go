@@ -14,20 +14,21 @@ const minOverlap = 0.1
 func (t *Tree) Inherit(old *Tree, was func(row uint32) int) {
 	root := t.unflatten(0)
 	root.walk(func(b *branch) { b.id = 0 })
-	inherit(root, old.unflatten(0), int(slices.Max(old.Order))+1, was)
+	leafOf := make([]int32, slices.Max(old.Order)+1)
+	inherit(root, old.unflatten(0), leafOf, was)
 	*t = *flatten(root, int(slices.Max(t.Order))+1, old.NextID)
 	t.retire(old)
 }
 
-// inherit passes ids from old, whose rows are below oldRows, to fresh.
-func inherit(fresh, old *branch, oldRows int, was func(row uint32) int) {
+// inherit passes ids from old to fresh. LeafOf is scratch space with a place for
+// each row of old, and must be zero at any other row that was gives.
+func inherit(fresh, old *branch, leafOf []int32, was func(row uint32) int) {
 	fresh.id = old.id
 	if len(old.children) == 0 {
 		return
 	}
 	olds := []*branch{old}
 	parent := []int{0}
-	leafOf := make([]int32, oldRows)
 	for i := 0; i < len(olds); i++ {
 		for _, c := range olds[i].children {
 			olds, parent = append(olds, c), append(parent, i)
@@ -47,7 +48,7 @@ func inherit(fresh, old *branch, oldRows int, was func(row uint32) int) {
 		top.walk(func(b *branch) {
 			var met []int
 			for _, row := range b.allRows() {
-				if row := was(row); row >= 0 && row < oldRows {
+				if row := was(row); row >= 0 && row < len(leafOf) {
 					for o := int(leafOf[row]); o != 0; o = parent[o] {
 						shared[o]++
 						if shared[o] == 1 {

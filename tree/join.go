@@ -19,10 +19,19 @@ type joining struct {
 	// lower bound, and a new partner is sought only when that bound is the lowest.
 	stale []bool
 
+	terms
+}
+
+// The terms of a joining say which merges it may make, and what they pay beside Ward's cost.
+type terms struct {
 	capacity int
 	// A merge pays toll for each level that it adds to a row, by depthOf.
 	toll    float64
 	depthOf func(rows int) float64
+	// If evenShare is set, a merge's cost is multiplied by the even shares that it
+	// makes. Among pieces that are all as far apart, a group's centroid comes nearer
+	// to the rest with each that it takes, and it would otherwise grow to its cap.
+	evenShare float64
 }
 
 // A pair is a merge that could be made. Its cost is infinite if it cannot.
@@ -54,12 +63,12 @@ func newJoining(centroids []float32, sizes []int) *joining {
 	return j
 }
 
-// under returns a copy of j that goes on with a capacity and a toll.
-func (j *joining) under(capacity int, toll float64, depthOf func(int) float64) *joining {
+// under returns a copy of j that goes on under the given terms.
+func (j *joining) under(t terms) *joining {
 	next := &joining{
 		groupOf: slices.Clone(j.groupOf), living: slices.Clone(j.living), sizes: slices.Clone(j.sizes),
 		squared: slices.Clone(j.squared), nearest: make([]pair, len(j.sizes)), stale: make([]bool, len(j.sizes)),
-		capacity: capacity, toll: toll, depthOf: depthOf,
+		terms: t,
 	}
 	for _, a := range next.living {
 		next.nearest[a] = next.cheapestFor(a)
@@ -81,6 +90,9 @@ func (j *joining) price(a, b int) pair {
 		return pair{a, b, math.Inf(1)}
 	}
 	cost := wardCost(j.sizes[a], j.sizes[b], j.squared[a*len(j.sizes)+b])
+	if j.evenShare > 0 {
+		cost *= float64(size) / j.evenShare
+	}
 	if j.toll > 0 {
 		levels := func(rows int) float64 { return float64(rows) * j.depthOf(rows) }
 		cost += j.toll * (levels(size) - levels(j.sizes[a]) - levels(j.sizes[b]))

@@ -10,8 +10,6 @@ import (
 )
 
 const (
-	// linksPerRow is the number of nearest rows that a row is linked to.
-	linksPerRow = 10
 	// A row's neighbours are sought among at most maxCandidates rows, and not at
 	// all unless that covers minPiecesSearched pieces.
 	maxCandidates     = 512
@@ -69,7 +67,7 @@ func (s *splitter) link(ctx context.Context, p part, pieceOf []int32, pieces *jo
 	})
 	links := make(graph, n)
 	for i := range nearest {
-		for _, other := range nearest[i].rows[:nearest[i].length] {
+		for _, other := range nearest[i].held() {
 			links[i] = append(links[i], other)
 			links[other] = append(links[other], int32(i))
 		}
@@ -87,27 +85,6 @@ func (j *joining) around(piece, rows int) []int {
 		rows -= j.sizes[order[taken]]
 	}
 	return order[:taken]
-}
-
-// A shortlist keeps the nearest of the rows offered to it, nearest first.
-type shortlist struct {
-	length    int
-	rows      [linksPerRow]int32
-	distances [linksPerRow]float32
-}
-
-func (l *shortlist) offer(row int32, distance float32) {
-	if l.length == linksPerRow && distance >= l.distances[linksPerRow-1] {
-		return
-	}
-	l.length = min(l.length+1, linksPerRow)
-	at := l.length - 1
-	for ; at > 0 && l.distances[at-1] > distance; at-- {
-		l.rows[at] = l.rows[at-1]
-		l.distances[at] = l.distances[at-1]
-	}
-	l.rows[at] = row
-	l.distances[at] = distance
 }
 
 // vote moves each row to the child that holds most of its neighbours, which

@@ -11,8 +11,6 @@ import (
 )
 
 const (
-	// keptNeighbours is how many of a row's nearest others should share its group.
-	keptNeighbours = 10
 	// Neighbours are found exactly, for as many rows as maxPairs distances allow,
 	// and for minProbes at least.
 	maxPairs  = 500_000_000
@@ -24,7 +22,7 @@ const (
 // A neighbourhood is a position and its nearest others, nearest first.
 type neighbourhood struct {
 	position int
-	nearest  []Neighbour
+	nearest  shortlist // of positions
 }
 
 // neighbourhoods finds those of positions from end to end of the tree. It compares
@@ -63,25 +61,12 @@ func (t *Tree) findNeighbours(probes []neighbourhood, m balance.Matrix) {
 		for r := range count {
 			for i, d := range distances[r*stride:][:len(probes)] {
 				if d < limits[i] && start+r != probes[i].position {
-					limits[i] = probes[i].add(Neighbour{start + r, d})
+					probes[i].nearest.offer(int32(start+r), d)
+					limits[i] = probes[i].nearest.limit()
 				}
 			}
 		}
 	}
-}
-
-// add takes a neighbour, and returns the distance that the next must beat.
-func (n *neighbourhood) add(neighbour Neighbour) (limit float32) {
-	at := len(n.nearest)
-	for at > 0 && n.nearest[at-1].Distance > neighbour.Distance {
-		at--
-	}
-	n.nearest = slices.Insert(n.nearest, at, neighbour)
-	if len(n.nearest) < keptNeighbours {
-		return math.MaxFloat32
-	}
-	n.nearest = n.nearest[:keptNeighbours]
-	return n.nearest[keptNeighbours-1].Distance
 }
 
 // neighboursKept returns the share of the neighbours that lie in their probe's
@@ -91,9 +76,9 @@ func (t *Tree) neighboursKept(probes []neighbourhood, depth int) float64 {
 	for _, probe := range probes {
 		path := t.Path(probe.position)
 		node := t.Nodes[path[min(depth, len(path)-1)]]
-		for _, neighbour := range probe.nearest {
+		for _, neighbour := range probe.nearest.held() {
 			all++
-			if position := uint32(neighbour.Position); node.Start <= position && position < node.End {
+			if position := uint32(neighbour); node.Start <= position && position < node.End {
 				kept++
 			}
 		}

@@ -52,8 +52,10 @@ const (
 	maxPiecesPerChild = 8
 	piecesPerEffort   = 4
 	rowsPerPiece      = 5 // at least, on average
-	// maxPieces bounds the quadratic work of joining, at a very wide fan-out.
-	maxPieces = 1024
+	// Joining takes time and memory by the square of the pieces. There are at most
+	// maxPieces, or two for each child, so the fan-out has a limit too.
+	maxPieces        = 1024
+	maxSubjectFanout = 1000
 	// Pieces get this share of the balance. With more, small subjects are mixed
 	// to fill a piece before joining can keep them apart.
 	pieceBalance = 0.25
@@ -144,7 +146,11 @@ func (s *splitter) join(pieces *joining, g goal, cut cut) *joining {
 	var shallowest *joining
 	leastDepth := math.Inf(1)
 	for try := range maxTries {
-		j := pieces.under(s.mostRows(g, k), toll, s.depthOf)
+		t := terms{capacity: s.mostRows(g, k), toll: toll, depthOf: s.depthOf}
+		if cut.flat {
+			t.evenShare = float64(g.rows) / float64(k)
+		}
+		j := pieces.under(t)
 		packed := j.downTo(k, fewestRows(g.rows, k, builtMinShares))
 		if sizes := j.groupSizes(); packed && len(sizes) >= g.fewest && inProportion(g.rows, sizes) {
 			depth := s.meanDepth(sizes)

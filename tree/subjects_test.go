@@ -172,6 +172,27 @@ func TestPartitionBySubjectMakesAllTheChildrenAskedFor(t *testing.T) {
 	})
 }
 
+func TestSubjectsThatAreAllAsFarApartMakeNoGiants(t *testing.T) {
+	const fanout = 8
+	m, _ := mixture(1, 256, 0.5, slices.Repeat([]int{4}, 600)...)
+	paths, err := Partition(t.Context(), m, 1, Options{Split: Subjects, Fanout: fanout, Effort: 1})
+	fixture.Must(t, err)
+	sizes := make([]int, fanout)
+	for _, child := range paths {
+		sizes[child]++
+	}
+	if share := m.Len() / fanout; slices.Max(sizes) > 2*share || slices.Min(sizes) < share/3 {
+		t.Errorf("got %v, where an even share is %d", sizes, share)
+	}
+}
+
+func TestAFanOutTooWideToJoinIsRefused(t *testing.T) {
+	m, _ := mixture(1, 2, 1, 1001)
+	if _, err := Partition(t.Context(), m, 1, Options{Split: Subjects, Fanout: 1001}); err == nil {
+		t.Error("got no error")
+	}
+}
+
 func TestAnUnknownSplitIsRefused(t *testing.T) {
 	m, _ := mixture(1, 2, 0, 3)
 	if _, err := Build(t.Context(), m, Options{Split: "odd"}); err == nil {

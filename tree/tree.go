@@ -28,6 +28,7 @@ const (
 	Even Split = "even"
 	// Subjects lets sizes follow the data, so that a subject stays in one group.
 	// No child holds over three times an even share, or under a sixteenth of one.
+	// The fan-out is at most 1,000.
 	Subjects Split = "subjects"
 )
 
@@ -72,6 +73,9 @@ func (o Options) withDefaults() (Options, error) {
 		return o, fmt.Errorf("the leaf size is %d: it must be at least 1", o.LeafSize)
 	case o.Split != Even && o.Split != Subjects:
 		return o, fmt.Errorf("the split is %q: it must be %s or %s", o.Split, Subjects, Even)
+	case o.Split == Subjects && o.Fanout > maxSubjectFanout:
+		return o, fmt.Errorf("the fan-out is %d: a split by subject allows at most %d, so ask for more levels or an even split",
+			o.Fanout, maxSubjectFanout)
 	case !(*o.Balance >= 0 && *o.Balance <= 1):
 		return o, fmt.Errorf("the balance is %v: it must be from 0 to 1", *o.Balance)
 	}

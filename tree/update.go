@@ -42,14 +42,14 @@ func (t *Tree) Update(ctx context.Context, m balance.Matrix, added, removed []ui
 	x := make([]float32, m.Cols)
 	for _, row := range added {
 		m.Row(int(row), x)
-		if !(kernel.Dot(x, x) < 1e35) {
+		if !(kernel.Dot(x, x) < maxSquaredLength) { // NaN fails too
 			return nil, &balance.RowError{Row: int(row)}
 		}
 		if !s.bySubject() {
 			root.insert(row, x, *s.Balance)
 		}
 	}
-	u := updater{s, m}
+	u := updater{splitter: s, m: m, leafOf: make([]int32, m.Len())}
 	s.Progress = nil
 	if s.bySubject() {
 		if err := u.addBySubject(ctx, root, added); err != nil {
@@ -129,6 +129,8 @@ func (b *branch) insert(row uint32, x []float32, beta float64) {
 type updater struct {
 	*splitter
 	m balance.Matrix
+	// leafOf is for inherit. One for each rebuilt subtree would make the work quadratic.
+	leafOf []int32
 }
 
 func (u updater) part(b *branch) part {
@@ -145,7 +147,8 @@ func (u updater) mustRebuild(b *branch, room int) bool {
 	sizes := b.childSizes()
 	drifted := float64(b.changed) > drift*float64(b.built)
 	cramped := float64(slices.Max(sizes)) > u.holds(room-1)
-	return drifted || cramped || u.Split == Subjects && !inProportion(b.size, sizes)
+	lopsided := u.Split == Subjects && !inProportion(b.size, sizes)
+	return drifted || cramped || lopsided
 }
 
 func (b *branch) childSizes() []int {
@@ -170,7 +173,7 @@ func (u updater) repair(ctx context.Context, b *branch, room int) (*branch, erro
 	if u.mustRebuild(b, room) {
 		fresh, err := u.grow(ctx, u.part(b), u.roomWithin(b.size, room))
 		if err == nil {
-			inherit(fresh, b, u.m.Len(), func(row uint32) int { return int(row) })
+			inherit(fresh, b, u.leafOf, func(row uint32) int { return int(row) })
 		}
 		return fresh, err
 	}
@@ -196,7 +199,9 @@ func (u updater) repair(ctx context.Context, b *branch, room int) (*branch, erro
 	}
 	b.summarise()
 	// People know a card by its covers, so they change only when one is lost.
-	if len(b.covers) < min(MaxCovers, b.size) || u.Copy != nil && slices.ContainsFunc(b.covers, u.Copy) {
+	lacksCovers := len(b.covers) < min(MaxCovers, b.size)
+	showsCopy := u.Copy != nil && slices.ContainsFunc(b.covers, u.Copy)
+	if lacksCovers || showsCopy {
 		rows := b.allRows()
 		return b, u.chooseCovers(b, part{m: u.m, rows: rows, ids: rows})
 	}
