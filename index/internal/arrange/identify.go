@@ -25,7 +25,7 @@ func (a *arranger) identify() (c Changes) {
 			continue
 		}
 		was := &old[it.was]
-		if it.Place != was.Place || it.Source != was.Source {
+		if a.hasMoved(it) {
 			c.Moved++
 		} else if it.Text != was.Text || it.Look != was.Look || it.Content != was.Content {
 			c.Updated++

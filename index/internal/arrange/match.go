@@ -57,12 +57,13 @@ func (a *arranger) match() {
 			strangers = append(strangers, &a.items[i])
 		}
 	}
+	strangers = a.matchKeyframes(strangers, take)
 	a.departed = slices.Clone(a.Ledger.Departed)
 	awayCameBack := sync.OnceValue(a.awayCameBack)
 	for _, like := range likenesses {
 		strangers, a.gone = pair(strangers, a.gone, like, func(position *uint32) *generation.Identity { return &old[*position] },
 			func(it *item, position *uint32) bool {
-				if like.byPlaceAlone && !a.isEdit(it, *position, awayCameBack) {
+				if a.isOtherMoment(it, *position) || like.byPlaceAlone && !a.isEdit(it, *position, awayCameBack) {
 					return false
 				}
 				take(it, *position)
@@ -70,7 +71,7 @@ func (a *arranger) match() {
 			})
 		strangers, a.departed = pair(strangers, a.departed, like, func(d *generation.Departed) *generation.Identity { return &d.Identity },
 			func(it *item, d *generation.Departed) bool {
-				if like.byPlaceAlone && !resembles(a.outline(it.Ref), d.Outline) {
+				if a.isOtherScene(it, d) || like.byPlaceAlone && !resembles(a.outline(it.Ref), d.Outline) {
 					return false
 				}
 				it.ID = d.ID
