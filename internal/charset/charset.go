@@ -53,9 +53,11 @@ func decode(data, shown []byte, contentType string, byDefault encoding.Encoding)
 }
 
 // sample returns the part of data to show the library. That reads only 1,024 bytes, which
-// leading ASCII would waste, and drops the last character, in case it was cut.
+// leading ASCII would waste, and drops the last character, in case it was cut. It is shown
+// no tags: a <meta charset> that was pasted into a caption says nothing of the file.
 func sample(data []byte) []byte {
 	const read = 1024
 	data = bytes.TrimLeftFunc(data, func(r rune) bool { return r < utf8.RuneSelf })
-	return append(bytes.Clone(data[:min(len(data), read)]), '\n')
+	shown := bytes.ReplaceAll(data[:min(len(data), read)], []byte("<"), []byte(" ")) // a copy
+	return append(shown, '\n')
 }

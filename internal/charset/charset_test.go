@@ -16,6 +16,8 @@ func TestBytesBecomeTheTextThatWasMeant(t *testing.T) {
 		{"é", "", "é"},
 		{"Caf\xe9", "", "Café"},
 		{"c\x9cur de l\x92\xe9t\xe9", "", "cœur de l’été"},
+		{"Caf\xe9 <meta charset=utf-8>", "", "Café <meta charset=utf-8>"},
+		{"Café <meta charset=latin1>", "", "Café <meta charset=latin1>"},
 		{long + "é", "", long + "é"},
 		{long + "\xe9", "", long + "é"},
 		{strings.Repeat("東", 2000), "", strings.Repeat("東", 2000)},
@@ -43,7 +45,7 @@ func FuzzUTF8StaysAsItIs(f *testing.F) {
 	f.Add("Brücke 🎂")
 	f.Fuzz(func(t *testing.T, text string) {
 		got := Decode([]byte(text), Undeclared)
-		isPlain := utf8.ValidString(text) && !strings.HasPrefix(text, "\ufeff") && !strings.Contains(text, "<")
+		isPlain := utf8.ValidString(text) && !strings.HasPrefix(text, "\ufeff")
 		if isPlain && got != text {
 			t.Errorf("got %q", got)
 		}
