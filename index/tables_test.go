@@ -197,7 +197,10 @@ func TestEncodingServesSidecarsAndLeavesUnicodeAlone(t *testing.T) {
 		b.write(map[string]string{fmt.Sprint(i, ".jpg"): fmt.Sprint("#", i)})
 	}
 	fixture.Tar(t, b.at("t.tar"), map[string][]byte{"8.jpg": fixture.JPEG(8), "8.txt": []byte(western("Café"))})
-	warnsOnlyOf(t, b.build(BuildOptions{}, ""), "0.txt was not fully read: line 1 is not UTF-8", "4.json", "5.xmp", "8.txt")
+	warnsOnlyOf(t, b.build(BuildOptions{}, ""))
+	for _, path := range []string{"0.jpg", "4.jpg", "5.jpg", "t.tar/8.jpg"} {
+		same(t, b.items()[path].Caption, "Café")
+	}
 	same(t, b.build(BuildOptions{Encoding: "windows-1252"}, "a.csv", "b.csv").Items, 9)
 	for path, d := range b.items() {
 		same(t, []string{path, d.Caption, d.Warning}, []string{path, "Café", ""})

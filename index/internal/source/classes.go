@@ -96,7 +96,7 @@ func firstClassList(files []string, parse func(name string) (map[string]string, 
 }
 
 func parseClasses(name string, data []byte, o *Options) (map[string]string, error) {
-	text, undecoded := decodeText(data, o.Encoding)
+	text, undecoded := decodeSidecar(data, o.Encoding)
 	if !isYAML(name) {
 		return classesByLine(text), undecoded
 	}

@@ -2,6 +2,7 @@ package source
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -24,7 +25,7 @@ func encodingNamed(name string) (encoding.Encoding, error) {
 	return named, nil
 }
 
-// decodeText turns a table or a sidecar into text. One build has one --encoding but many
+// decodeText turns a table into text. One build has one --encoding but many
 // files, so that serves only for those that are not Unicode. Nothing is assumed in silence:
 // the error names the first line that does not fit, and comes with the likeliest reading.
 func decodeText(data []byte, encodingName string) (string, error) {
@@ -40,6 +41,19 @@ func decodeText(data []byte, encodingName string) (string, error) {
 		return text, checkText(string(data), "", false)
 	}
 	return text, checkText(text, encodingName, usedDefault)
+}
+
+// notWestern matches what other encodings become when read as Windows-1252: bytes that it
+// lacks, and longer runs outside ASCII than its languages have.
+var notWestern = regexp.MustCompile(`[\x00\x{80}-\x{9f}\x{fffd}]|[^[:ascii:]]{4}`)
+
+// decodeSidecar is decodeText, but takes Windows-1252 without complaint, as in a picture's own metadata.
+func decodeSidecar(data []byte, encodingName string) (string, error) {
+	text, err := decodeText(data, encodingName)
+	if err != nil && encodingName == "" && utf8.ValidString(text) && !notWestern.MatchString(text) {
+		return text, nil
+	}
+	return text, err
 }
 
 // hasMacLineEnds reports lines that end in a bare CR. A cell of such a file may still hold an LF.

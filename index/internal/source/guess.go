@@ -37,7 +37,7 @@ func (j *joiner) byGuess(ctx context.Context, t *table, matches []match) {
 	var guessed []int
 	for i := 0; i < len(matches) && ctx.Err() == nil; i++ {
 		if matches[i] == missing {
-			matches[i] = g.guess(t.name(i))
+			matches[i] = j.eitherSpelling(t, i, g.guess)
 			if t.isFound && matches[i].found() && !g.isBelowTable(g.targets[matches[i]]) {
 				matches[i] = missing // nobody has said that the table is about other folders
 			}

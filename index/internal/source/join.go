@@ -164,7 +164,7 @@ func (j *joiner) byPath(ctx context.Context, t *table) []match {
 	})
 	for i := 0; i < len(matches) && j.joinsByPath() && ctx.Err() == nil; i++ {
 		if matches[i] == missing && t.addsPictures() {
-			matches[i] = j.adopt(t, t.src.Locate(t.name(i)))
+			matches[i] = j.eitherSpelling(t, i, func(name string) match { return j.adopt(t, t.src.Locate(name)) })
 		}
 	}
 	return matches
@@ -173,14 +173,17 @@ func (j *joiner) byPath(ctx context.Context, t *table) []match {
 // bySpelling matches the rows that give their pictures' paths in another letter case or
 // normal form, or through a link.
 func (j *joiner) bySpelling(t *table, matches []match) {
-	for i := 0; i < len(matches) && j.joinsByPath(); i++ {
-		if matches[i] != missing {
-			continue
+	find := func(name string) match {
+		location := t.src.Locate(name)
+		m := j.directory(form{part: fullPath}).find(filepath.ToSlash(location))
+		if m == missing && j.isHere(location) {
+			return j.directory(form{part: resolvedPath}).find(filepath.ToSlash(realPath(location)))
 		}
-		location := t.src.Locate(t.name(i))
-		matches[i] = j.directory(form{part: fullPath}).find(filepath.ToSlash(location))
-		if matches[i] == missing && j.isHere(location) {
-			matches[i] = j.directory(form{part: resolvedPath}).find(filepath.ToSlash(realPath(location)))
+		return m
+	}
+	for i := 0; i < len(matches) && j.joinsByPath(); i++ {
+		if matches[i] == missing {
+			matches[i] = j.eitherSpelling(t, i, find)
 		}
 	}
 }

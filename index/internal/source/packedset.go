@@ -51,7 +51,9 @@ func (r *Reader) newPackedSet(container *File, folders map[string][]entry, pictu
 		rows: map[string][]Row{}, samples: map[string][]string{},
 	}
 	isOwned := map[string]bool{}
+	isPicture := map[string]bool{}
 	for _, picture := range pictures {
+		isPicture[plainName(picture.Path)] = true
 		for _, name := range picture.extra().Sidecars {
 			isOwned[name] = true
 		}
@@ -60,7 +62,7 @@ func (r *Reader) newPackedSet(container *File, folders map[string][]entry, pictu
 		for _, e := range folders[dir] {
 			name := path.Join(dir, e.name)
 			if isPackedTable(name) {
-				s.addTable(name)
+				s.addTable(name, isPicture)
 			} else if container.Form != Zip && isSampleText(name, isOwned[name]) {
 				key, _ := splitKey(name)
 				s.samples[key] = append(s.samples[key], name)
@@ -70,7 +72,7 @@ func (r *Reader) newPackedSet(container *File, folders map[string][]entry, pictu
 	return s
 }
 
-func (s *packedSet) addTable(name string) {
+func (s *packedSet) addTable(name string, isPicture map[string]bool) {
 	data, err := s.read(name)
 	var file *tableFile
 	if err == nil {
@@ -90,6 +92,9 @@ func (s *packedSet) addTable(name string) {
 	}
 	for i, r := range t.rows {
 		picture := plainName(path.Join(path.Dir(name), t.name(i)))
+		if !isPicture[picture] {
+			picture = plainName(path.Join(path.Dir(name), unescaped(t.name(i))))
+		}
 		s.rows[picture] = append(s.rows[picture], Row{Meta: t.row(r).Meta})
 	}
 }

@@ -32,12 +32,22 @@ type parquetColumn struct {
 
 var listLevels = []string{"list", "element", "item"}
 
+// columnName leaves out the levels that only make a list. The first is the user's, even if it is "item".
+func columnName(path []string) string {
+	names := []string{path[0]}
+	for _, level := range path[1:] {
+		if isListLevel := len(path) > 2 && slices.Contains(listLevels, level); !isListLevel {
+			names = append(names, level)
+		}
+	}
+	return strings.Join(names, ".")
+}
+
 func parquetColumns(file *parquet.File) (columns []parquetColumn) {
 	classes := classNames(file)
 	for _, path := range file.Schema().Columns() {
 		leaf, _ := file.Schema().Lookup(path...)
-		names := slices.DeleteFunc(slices.Clone(path), func(part string) bool { return len(path) > 2 && slices.Contains(listLevels, part) })
-		c := parquetColumn{path: path, name: strings.Join(names, "."), kind: leaf.Node.Type()}
+		c := parquetColumn{path: path, name: columnName(path), kind: leaf.Node.Type()}
 		if logical := c.kind.LogicalType(); logical != nil {
 			c.logical = logical.Value
 		}

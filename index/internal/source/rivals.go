@@ -26,7 +26,7 @@ func (g *guesser) settleRivals(matches []match, guessed []int) {
 		}
 		offer := bid{agreement: certain, name: g.rivalName(i)}
 		if isGuess[i] {
-			offer.agreement = g.agreement(g.t.name(i), m)
+			offer.agreement = max(g.agreement(g.t.name(i), m), g.agreement(unescaped(g.t.name(i)), m))
 		}
 		if old, taken := best[m]; !taken || offer.agreement > old.agreement {
 			best[m] = offer
@@ -56,7 +56,7 @@ func (t *table) isPeerOf(other *table) bool {
 	return areSideBySide && (haveOneName || slices.Equal(t.header, other.header))
 }
 
-func (g *guesser) rivalName(row int) string { return path.Clean(plainName(g.t.name(row))) }
+func (g *guesser) rivalName(row int) string { return path.Clean(plainName(unescaped(g.t.name(row)))) }
 
 // agreement counts the names at the end of a row's path that its target's has too.
 func (g *guesser) agreement(name string, m match) (n int) {
