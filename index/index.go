@@ -78,6 +78,8 @@ type view struct {
 	searcher *query.Searcher
 	kb       *lazy[*concept.KB]
 	model    *lazy[*model.Model]
+
+	addresses lazy[*addressSet]
 }
 
 // Open opens the index in dir. It takes the same time at any size.

@@ -4,12 +4,10 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"fmt"
 	"path"
 	"sort"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/espalier/espalier/features"
 	"github.com/espalier/espalier/index/internal/gist"
@@ -50,36 +48,6 @@ func (v *view) record(position int) *segment.Record {
 func (v *view) gist(position int) gist.Item {
 	s, row := v.Shelf.At(v.Entries.At(position).Ref)
 	return s.Gist(row)
-}
-
-// location is a picture's path or URL. A member follows its container after a "#".
-func (v *view) location(src uint32, r *segment.Record) string {
-	if strings.Contains(r.Member, "://") && !strings.HasSuffix(strings.ToLower(r.Path), ".parquet") {
-		return r.Member
-	}
-	if r.Member != "" {
-		return v.sources[src].Locate(r.Path) + "#" + r.Member
-	}
-	return v.sources[src].Locate(r.Path)
-}
-
-// escapeBytes writes each byte of a location that is not UTF-8 as \xNN. JSON would
-// put one mark for them all, and so give two files the same source.
-func escapeBytes(location string) string {
-	if utf8.ValidString(location) {
-		return location
-	}
-	var text strings.Builder
-	for location != "" {
-		r, size := utf8.DecodeRuneInString(location)
-		if r == utf8.RuneError && size == 1 {
-			fmt.Fprintf(&text, `\x%02x`, location[0])
-		} else {
-			text.WriteRune(r)
-		}
-		location = location[size:]
-	}
-	return text.String()
 }
 
 func nameOf(r *segment.Record) string {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"net/http"
 	"net/http/httputil"
 	"net/textproto"
@@ -26,6 +27,9 @@ import (
 
 // maxCaptureBytes bounds one picture of a WARC file, once unpacked.
 const maxCaptureBytes = 256 << 20
+
+// maxHeaderBytes bounds the headers of a response, which are read into memory.
+const maxHeaderBytes = 1 << 20
 
 // A capture is what a WARC file says was at an address.
 type capture struct {
@@ -111,6 +115,8 @@ var (
 // readResponse takes HTTP's headers off the body. net/http would refuse such
 // ones as "Content-Length: -1".
 func (c *capture) readResponse() {
+	limited := &io.LimitedReader{R: c.body, N: maxHeaderBytes}
+	c.setBody(limited)
 	lines := textproto.NewReader(c.body)
 	var headers textproto.MIMEHeader
 	for isInterim := true; isInterim; {
@@ -122,6 +128,11 @@ func (c *capture) readResponse() {
 		}
 		isInterim = c.status/100 == 1
 	}
+	if limited.N == 0 {
+		c.problem = fmt.Sprintf("its headers are over %d MiB, which is the limit", maxHeaderBytes>>20)
+		return
+	}
+	limited.N = math.MaxInt64
 	c.contentType = strings.ToLower(headers.Get("Content-Type"))
 	if head, _ := c.body.Peek(16); headers.Get("Transfer-Encoding") != "" && chunkSize.Match(head) {
 		c.setBody(httputil.NewChunkedReader(c.body))

@@ -87,6 +87,9 @@ func (c *catalogue) add(m member) {
 func (c *catalogue) follow(link member) int {
 	name := link.name
 	for range maxLinkHops {
+		if len(name) > maxLinkBytes { // looking up each of its folders would take quadratic time
+			break
+		}
 		through, rest := c.firstLink(name)
 		if through == nil {
 			if number, found := c.latest[name]; found {

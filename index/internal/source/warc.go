@@ -55,9 +55,9 @@ func (w *crawl) noteAddress(c capture) error {
 	key := addressKey(c.url)
 	switch {
 	case c.redirect != "":
-		w.leads[key] = append(w.leads[key], addressKey(c.redirect))
+		w.addLeads(key, addressKey(c.redirect))
 	case c.isRevisit:
-		w.leads[key] = append(w.leads[key], c.aliases...)
+		w.addLeads(key, c.aliases...)
 	case c.isFile() && c.isPicture():
 		w.held[key] = key
 		for _, alias := range c.aliases {
@@ -67,6 +67,15 @@ func (w *crawl) noteAddress(c capture) error {
 		}
 	}
 	return nil
+}
+
+// addLeads keeps no more than resolve follows, as a crawl may revisit an address thousands of times.
+func (w *crawl) addLeads(key string, leads ...string) {
+	for _, lead := range leads {
+		if known := w.leads[key]; len(known) <= maxRedirects && !slices.Contains(known, lead) {
+			w.leads[key] = append(known, lead)
+		}
+	}
 }
 
 // resolve returns the key of the picture that an address leads to.
