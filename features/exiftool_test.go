@@ -40,7 +40,7 @@ func (r report) first(names ...string) string { return cmp.Or(r.list(names...)..
 
 var exiftoolDate = regexp.MustCompile(`^([12]\d{3}):(\d\d):(\d\d)(?: (\d\d:\d\d:\d\d))?`)
 
-// date follows the order of trust in docs/sources.md.
+// date follows the order of trust in docs/metadata.md.
 func (r report) date() string {
 	for _, text := range r.list("EXIF:DateTimeOriginal", "QuickTime:CreationDate", "XMP:DateTimeOriginal", "XMP:DateCreated",
 		"Composite:DateTimeCreated", "IPTC:DateCreated", "EXIF:CreateDate", "XMP:CreateDate", "PNG:CreationTime",

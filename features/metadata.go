@@ -19,7 +19,7 @@ type Metadata struct {
 	// "2019-05-04", "2019-05", "1920", "1920s" or "c. 1920".
 	Taken string `json:"taken,omitempty"`
 	// TakenFrom says what kind of date that is, such as "capture" or "name". It is
-	// empty for one that a table states. docs/sources.md lists them in order of trust.
+	// empty for one that a table states. docs/metadata.md lists them in order of trust.
 	TakenFrom string    `json:"taken_from,omitempty"`
 	Camera    string    `json:"camera,omitempty"`
 	GPS       *Position `json:"gps,omitempty"`
