@@ -126,6 +126,22 @@ visit("a search suggests, marks, sorts and lights up the tree and the map", "", 
   await page.see(".justified");
 });
 
+visit("a narrow region of the map drops its count before any of its label", "#/?view=map", async (page) => {
+  await page.see(".region");
+  const fit = await page
+    .locator(".region > a")
+    .first()
+    .evaluate((link) => {
+      const [label, number] = link.children;
+      link.style.width = `${label.scrollWidth + 20}px`;
+      return {
+        labelCut: label.scrollWidth > label.clientWidth,
+        countShown: number.getBoundingClientRect().top < link.getBoundingClientRect().bottom,
+      };
+    });
+  assert.deepEqual(fit, { labelCut: false, countShown: false });
+});
+
 visit("filters narrow the view and live in the address", "#/?view=all", async (page) => {
   await page.keys("f");
   await page.locator("#filters label", { hasText: "boat" }).getByRole("checkbox").press("Space");

@@ -79,7 +79,12 @@ export function map(route, top, here) {
         return h(
           "div",
           { class: `region ${card.id === here ? "here" : ""}`, style: placed(box, whole) },
-          h("a", { class: "line", href: link(card) }, `${card.label} · ${count(card.hits)}`),
+          h(
+            "a",
+            { href: link(card), title: `${card.label} · ${count(card.hits)}` },
+            h("span", { class: "line" }, card.label),
+            h("span", {}, ` · ${count(card.hits)}`),
+          ),
           h(
             "div",
             {},
