@@ -26,9 +26,6 @@ import (
 // space is fitted again and its tree rebuilt.
 const refitAt = 0.25
 
-// PairsColumn is the generation's column of Job.Pairs.
-const PairsColumn = "pairs"
-
 // A Job is one arrangement.
 type Job struct {
 	Dir string // of the index
@@ -38,7 +35,7 @@ type Job struct {
 	Live     []segment.Ref
 	// Absent lists, in order, the keys of the files that are kept though they are away.
 	Absent []uint64
-	// Pairs is stored in PairsColumn for the next scan: see source.Pairs.
+	// Pairs is stored in generation.PairsColumn for the next scan: see source.Pairs.
 	Pairs []uint64
 	// Ledger is the old generation's, as far as it can be read. It is empty for a new index.
 	Ledger *generation.Ledger

@@ -8,15 +8,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/espalier/espalier/index/internal/generation"
+	"github.com/espalier/espalier/index/internal/segment"
 	"github.com/espalier/espalier/index/internal/source"
 	"github.com/espalier/espalier/index/internal/stack"
 	"github.com/espalier/espalier/internal/blockfile"
-)
-
-// The generation's columns that only the next search for copies reads.
-const (
-	sharpnessColumn = "sharpness"
-	unsettledColumn = "unsettled"
 )
 
 // copyNotes is what one search for copies leaves for the next, by item.
@@ -59,7 +55,7 @@ func (a *arranger) findStacks(ctx context.Context) error {
 func (a *arranger) knownFirst() (order []uint32, known int) {
 	var unsettled, fresh []uint32
 	if a.keepsStacks() {
-		unsettled = blockfile.ColumnOf[uint32](a.Old.File, unsettledColumn).All()
+		unsettled = generation.UnsettledColumn.In(a.Old.File).All()
 	}
 	order = make([]uint32, 0, len(a.items))
 	for i := range uint32(len(a.items)) {
@@ -82,7 +78,7 @@ func (a *arranger) stackPictures(order []uint32, known int) []stack.Picture {
 	if known == 0 {
 		return pictures
 	}
-	sharpness := blockfile.ColumnOf[stack.Sharpness](a.Old.File, sharpnessColumn)
+	sharpness := generation.SharpnessColumn.In(a.Old.File)
 	leaders := map[uint32]uint32{}
 	for at, i := range order[:known] {
 		was := int(a.items[i].was)
@@ -140,7 +136,7 @@ func (a *arranger) rankStacks(ctx context.Context) error {
 				s, row := a.Shelf.At(it.Ref)
 				r := s.Record(row)
 				copies[n] = stack.Copy{
-					Number: i, Content: it.Content, Record: r, Thumb: s.Thumbs.At(row), Sharpness: a.copyNotes.sharpness[i],
+					Number: i, Content: it.Content, File: fileOf(r), Thumb: s.Thumbs.At(row), Sharpness: a.copyNotes.sharpness[i],
 					Place: placeOf(sources[it.Source], path.Join(r.Path, r.Member)),
 				}
 			}
@@ -159,6 +155,13 @@ func (a *arranger) sources() map[uint32]source.Source {
 		sources[src.ID] = src
 	}
 	return sources
+}
+
+func fileOf(r *segment.Record) stack.File {
+	return stack.File{
+		Kind: r.Kind, Width: r.Width, Height: r.Height, Size: r.Size,
+		Companions: len(r.Companions), InContainer: r.Member != "", Own: r.Own, Outer: r.Outer,
+	}
 }
 
 func placeOf(src source.Source, within string) []string {
@@ -198,6 +201,6 @@ func (a *arranger) writeCopyNotes(w *blockfile.Writer) {
 			unsettled = append(unsettled, uint32(position))
 		}
 	}
-	blockfile.PutColumn(w, sharpnessColumn, sharpness)
-	blockfile.PutColumn(w, unsettledColumn, unsettled)
+	generation.SharpnessColumn.Put(w, sharpness)
+	generation.UnsettledColumn.Put(w, unsettled)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/espalier/espalier/index/internal/disk"
 	"github.com/espalier/espalier/index/internal/generation"
+	"github.com/espalier/espalier/index/internal/stack"
 	"github.com/espalier/espalier/internal/blockfile"
 )
 
@@ -29,13 +30,16 @@ func (a *arranger) write(dir string) error {
 		a.writePictures(w)
 		a.writeVectors(w)
 		a.writeTree(w)
-		blockfile.PutColumn(w, "skips", a.skips)
-		blockfile.PutColumn(w, PairsColumn, a.Pairs)
-		blockfile.PutColumn(w, "space", a.space)
-		blockfile.PutColumn(w, "vocabulary", a.vocabularyData)
-		w.Begin("meta")
+		generation.SkipsColumn.Put(w, a.skips)
+		generation.PairsColumn.Put(w, a.Pairs)
+		generation.SpaceColumn.Put(w, a.space)
+		generation.VocabularyColumn.Put(w, a.vocabularyData)
+		generation.MetaColumn.Begin(w)
 		a.meta.NextID = a.tree.NextID
-		return cmp.Or(json.NewEncoder(w).Encode(a.meta), w.Close())
+		if err := json.NewEncoder(w).Encode(a.meta); err != nil {
+			return err
+		}
+		return w.Close()
 	})
 }
 
@@ -48,13 +52,13 @@ func (a *arranger) newLedger() *generation.Ledger {
 }
 
 // putEach writes a value for each picture, in tree order.
-func putEach[T any](a *arranger, w *blockfile.Writer, name string, value func(*item) T) {
-	w.Begin(name)
+func putEach[T any](a *arranger, w *blockfile.Writer, column generation.Column[T], value func(*item) T) {
+	add := column.Begin(w)
 	values := make([]T, 0, 4096)
 	for position := range a.items {
 		values = append(values, value(&a.items[a.at(position)]))
 		if len(values) == cap(values) || position == len(a.items)-1 {
-			w.Append(blockfile.AsBytes(values))
+			add(values)
 			values = values[:0]
 		}
 	}
@@ -62,16 +66,16 @@ func putEach[T any](a *arranger, w *blockfile.Writer, name string, value func(*i
 
 func (a *arranger) writePictures(w *blockfile.Writer) {
 	n := len(a.items)
-	putEach(a, w, "entries", func(it *item) generation.Entry { return it.Entry })
-	putEach(a, w, "signatures", func(it *item) [2]uint64 { return it.signature })
-	blockfile.PutBlobs(w, "facets", n, func(position int) []byte { return blockfile.AsBytes(a.items[a.at(position)].facets) })
+	putEach(a, w, generation.EntriesColumn, func(it *item) generation.Entry { return it.Entry })
+	putEach(a, w, generation.SignaturesColumn, func(it *item) stack.Signature { return it.signature })
+	generation.FacetsColumn.Put(w, n, func(position int) []generation.Facet { return a.items[a.at(position)].facets })
 
 	positions, ids := make([]uint32, n), make([]uint64, n)
 	for position := range n {
 		positions[a.at(position)] = uint32(position)
 		ids[position] = a.items[position].ID
 	}
-	blockfile.PutColumn(w, "by-id", positions)
+	generation.ByIDColumn.Put(w, positions)
 	docs := make([]uint32, len(a.docs))
 	for doc, id := range a.docs {
 		docs[doc] = math.MaxUint32
@@ -80,25 +84,25 @@ func (a *arranger) writePictures(w *blockfile.Writer) {
 			docs[doc] = positions[i]
 		}
 	}
-	blockfile.PutColumn(w, "docs", docs)
+	generation.DocsColumn.Put(w, docs)
 
 	stackOf := make([]uint32, n)
-	blockfile.PutBlobs(w, "stacks", len(a.stacks), func(number int) []byte {
+	generation.StacksColumn.Put(w, len(a.stacks), func(number int) []uint32 {
 		members := make([]uint32, len(a.stacks[number]))
 		for rank, i := range a.stacks[number] {
 			members[rank] = positions[i]
 			stackOf[positions[i]] = uint32(number + 1)
 		}
-		return blockfile.AsBytes(members)
+		return members
 	})
-	blockfile.PutColumn(w, "stack-of", stackOf)
+	generation.StackOfColumn.Put(w, stackOf)
 	a.writeCopyNotes(w)
 }
 
 // writeVectors copies the matrix in tree order, a window at a time. Within each,
 // rows are read in the matrix's own order, so it need not fit in memory.
 func (a *arranger) writeVectors(w *blockfile.Writer) {
-	w.Begin("vectors")
+	add := generation.VectorsColumn.Begin(w)
 	dims := max(1, a.meta.Dims)
 	size := min(len(a.items), int(min(cmp.Or(a.Memory, math.MaxInt64)/8, 64<<20))/(2*dims)) + 1
 	window := make([]uint16, size*dims)
@@ -111,7 +115,7 @@ func (a *arranger) writeVectors(w *blockfile.Writer) {
 		for _, pair := range wanted[:len(rows)] {
 			copy(window[int(uint32(pair))*dims:], a.matrix.Half[int(pair>>32)*dims:][:dims])
 		}
-		w.Append(blockfile.AsBytes(window[:len(rows)*dims]))
+		add(window[:len(rows)*dims])
 	}
 }
 
@@ -122,9 +126,9 @@ func (a *arranger) writeTree(w *blockfile.Writer) {
 		byID[i] = uint32(i)
 	}
 	slices.SortFunc(byID, func(x, y uint32) int { return cmp.Compare(nodes[x].ID, nodes[y].ID) })
-	blockfile.PutColumn(w, "nodes", nodes)
-	blockfile.PutColumn(w, "nodes-by-id", byID)
-	blockfile.PutColumn(w, "centroids", a.tree.Centroids)
-	blockfile.PutColumn(w, "retired-nodes", a.tree.Retired)
-	blockfile.PutBlobs(w, "labels", len(nodes), func(i int) []byte { return []byte(a.labels[i]) })
+	generation.NodesColumn.Put(w, nodes)
+	generation.NodesByIDColumn.Put(w, byID)
+	generation.CentroidsColumn.Put(w, a.tree.Centroids)
+	generation.RetiredNodesColumn.Put(w, a.tree.Retired)
+	generation.LabelsColumn.Put(w, len(nodes), func(i int) []byte { return []byte(a.labels[i]) })
 }

@@ -4,7 +4,6 @@
 package build
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -215,7 +214,10 @@ func (b *builder) run(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := cmp.Or(disk.Mkdir(b.shelf.Dir), disk.Mkdir(filepath.Join(b.Dir, manifest.Scratch))); err != nil {
+	if err := disk.Mkdir(b.shelf.Dir); err != nil {
+		return err
+	}
+	if err := disk.Mkdir(filepath.Join(b.Dir, manifest.Scratch)); err != nil {
 		return err
 	}
 	live, err := b.gather(ctx, p)
@@ -272,7 +274,7 @@ func (b *builder) scan(ctx context.Context, current *manifest.Manifest, tools ex
 	scanner.Known = b.knownTables(current)
 	scanner.Pairs = &b.pairs
 	if b.old != nil && !b.salvage && !b.Rebuild && current.Versions.Text == b.next.Versions.Text {
-		b.pairs.Earlier = blockfile.ColumnOf[uint64](b.old.File, arrange.PairsColumn).All()
+		b.pairs.Earlier = generation.PairsColumn.In(b.old.File).All()
 	}
 	listing, err := b.list(ctx, scanner, current)
 	if err != nil {

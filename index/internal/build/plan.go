@@ -71,8 +71,10 @@ func (b *builder) plan(listing *source.Listing, held []heldFile) (*plan, error) 
 		var memories map[string]source.Memory
 		if had {
 			key := b.shelf.Key(b.stock.rows[r.start])
+			// The settings for reading choose the members of a container, which no stamp shows.
 			sameMembers := f.Form == source.Plain || !readAnew
-			if key.Stamp == f.Stamp && unread.sameText(key, f) && sameMembers && b.usable(r) {
+			unchanged := key.Stamp == f.Stamp && unread.sameText(key, f) && sameMembers
+			if unchanged && b.usable(r) {
 				p.keep(r)
 				continue
 			}

@@ -119,7 +119,10 @@ func (x *Extractor) Run(ctx context.Context, r *source.Reader, files []*source.F
 				j.weight = min(j.Size, x.maxHeld)
 				if !x.held.TryAcquire(j.weight) {
 					// The batch in hand may hold the very bytes that are waited for.
-					if err := cmp.Or(flush(), x.held.Acquire(ctx, j.weight)); err != nil {
+					if err := flush(); err != nil {
+						return err
+					}
+					if err := x.held.Acquire(ctx, j.weight); err != nil {
 						return err
 					}
 				}

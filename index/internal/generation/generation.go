@@ -122,15 +122,15 @@ func Open(indexDir string, m *manifest.Manifest) (*Generation, error) {
 		return nil, err
 	}
 	g.bind()
-	if g.Meta, err = section(g, "meta", func(data []byte) (m Meta, err error) {
+	if g.Meta, err = section(g, MetaColumn, func(data []byte) (m Meta, err error) {
 		err = json.Unmarshal(data, &m)
 		return m, err
 	}); err != nil {
 		g.Close()
 		return nil, err
 	}
-	g.Space = sync.OnceValues(func() (*space.Space, error) { return section(g, "space", space.Unmarshal) })
-	g.Vocabulary = sync.OnceValues(func() (*gist.Vocabulary, error) { return section(g, "vocabulary", gist.OpenVocabulary) })
+	g.Space = sync.OnceValues(func() (*space.Space, error) { return section(g, SpaceColumn, space.Unmarshal) })
+	g.Vocabulary = sync.OnceValues(func() (*gist.Vocabulary, error) { return section(g, VocabularyColumn, gist.OpenVocabulary) })
 	g.Text = sync.OnceValues(func() (_ *fulltext.Reader, err error) {
 		if err = g.CheckSearch(); err == nil {
 			g.text, err = fulltext.Open(g.SearchDir())
@@ -140,8 +140,8 @@ func Open(indexDir string, m *manifest.Manifest) (*Generation, error) {
 	return g, nil
 }
 
-func section[T any](g *Generation, name string, parse func([]byte) (T, error)) (value T, err error) {
-	data, err := g.File.Section(name).All()
+func section[T any](g *Generation, column Column[byte], parse func([]byte) (T, error)) (value T, err error) {
+	data, err := g.File.Section(string(column)).All()
 	if err != nil {
 		return value, err
 	}
@@ -150,22 +150,22 @@ func section[T any](g *Generation, name string, parse func([]byte) (T, error)) (
 
 func (g *Generation) bind() {
 	f := g.File
-	g.Identities = blockfile.ColumnOf[Identity](f, "identities")
-	g.Entries = blockfile.ColumnOf[Entry](f, "entries")
-	g.Vectors = blockfile.ColumnOf[uint16](f, "vectors")
-	g.Signatures = blockfile.ColumnOf[stack.Signature](f, "signatures")
-	g.Facets = blockfile.BlobsOf(f, "facets")
-	g.Labels = blockfile.BlobsOf(f, "labels")
-	g.Stacks = blockfile.BlobsOf(f, "stacks")
-	g.StackOf = blockfile.ColumnOf[uint32](f, "stack-of")
-	g.ByID = blockfile.ColumnOf[uint32](f, "by-id")
-	g.Docs = blockfile.ColumnOf[uint32](f, "docs")
-	g.Live = blockfile.ColumnOf[segment.Ref](f, "live")
-	g.Skips = blockfile.ColumnOf[segment.Ref](f, "skips")
-	g.Nodes = blockfile.ColumnOf[tree.Node](f, "nodes")
-	g.Centroids = blockfile.ColumnOf[float32](f, "centroids")
-	g.Retired = blockfile.ColumnOf[tree.Alias](f, "retired-nodes")
-	g.NodesByID = blockfile.ColumnOf[uint32](f, "nodes-by-id")
+	g.Identities = IdentitiesColumn.In(f)
+	g.Entries = EntriesColumn.In(f)
+	g.Vectors = VectorsColumn.In(f)
+	g.Signatures = SignaturesColumn.In(f)
+	g.Facets = FacetsColumn.In(f)
+	g.Labels = LabelsColumn.In(f)
+	g.Stacks = StacksColumn.In(f)
+	g.StackOf = StackOfColumn.In(f)
+	g.ByID = ByIDColumn.In(f)
+	g.Docs = DocsColumn.In(f)
+	g.Live = LiveColumn.In(f)
+	g.Skips = SkipsColumn.In(f)
+	g.Nodes = NodesColumn.In(f)
+	g.Centroids = CentroidsColumn.In(f)
+	g.Retired = RetiredNodesColumn.In(f)
+	g.NodesByID = NodesByIDColumn.In(f)
 }
 
 // Len returns the number of pictures.

@@ -51,11 +51,11 @@ type Outline struct {
 
 // Put writes the ledger's sections.
 func (l *Ledger) Put(w *blockfile.Writer) {
-	blockfile.PutColumn(w, "identities", l.Identities)
-	blockfile.PutColumn(w, "departed", l.Departed)
-	blockfile.PutColumn(w, "retired-ids", l.Retired)
-	blockfile.PutColumn(w, "absent", l.Absent)
-	blockfile.PutColumn(w, "live", l.Live)
+	IdentitiesColumn.Put(w, l.Identities)
+	DepartedColumn.Put(w, l.Departed)
+	RetiredIDsColumn.Put(w, l.Retired)
+	AbsentColumn.Put(w, l.Absent)
+	LiveColumn.Put(w, l.Live)
 }
 
 // WriteCopy writes the ledger's own file in a generation's folder.
@@ -71,16 +71,16 @@ func (l *Ledger) WriteCopy(dir string) error {
 func (g *Generation) Ledger() *Ledger {
 	return &Ledger{
 		Identities: g.Identities.All(),
-		Departed:   blockfile.ColumnOf[Departed](g.File, "departed").All(),
-		Retired:    blockfile.ColumnOf[uint64](g.File, "retired-ids").All(),
-		Absent:     blockfile.ColumnOf[uint64](g.File, "absent").All(),
+		Departed:   DepartedColumn.In(g.File).All(),
+		Retired:    RetiredIDsColumn.In(g.File).All(),
+		Absent:     AbsentColumn.In(g.File).All(),
 		Live:       g.Live.All(),
 	}
 }
 
 // IsAbsent reports a file, by its key, that the last build kept though it was away.
 func (g *Generation) IsAbsent(file uint64) bool {
-	_, absent := slices.BinarySearch(blockfile.ColumnOf[uint64](g.File, "absent").All(), file)
+	_, absent := slices.BinarySearch(AbsentColumn.In(g.File).All(), file)
 	return absent
 }
 
@@ -93,20 +93,20 @@ func SalvageLedger(dir string) *Ledger {
 		if err != nil {
 			continue
 		}
-		salvage(file, "identities", &l.Identities)
-		salvage(file, "departed", &l.Departed)
-		salvage(file, "retired-ids", &l.Retired)
-		salvage(file, "absent", &l.Absent)
-		salvage(file, "live", &l.Live)
+		salvage(file, IdentitiesColumn, &l.Identities)
+		salvage(file, DepartedColumn, &l.Departed)
+		salvage(file, RetiredIDsColumn, &l.Retired)
+		salvage(file, AbsentColumn, &l.Absent)
+		salvage(file, LiveColumn, &l.Live)
 		_ = file.Close()
 	}
 	return l
 }
 
 // salvage copies a section, unless it is damaged.
-func salvage[T any](file *blockfile.File, name string, to *[]T) {
+func salvage[T any](file *blockfile.File, column Column[T], to *[]T) {
 	_ = blockfile.Guard(func() error {
-		*to = slices.Clone(blockfile.ColumnOf[T](file, name).All())
+		*to = slices.Clone(column.In(file).All())
 		return nil
 	})
 }

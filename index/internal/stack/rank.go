@@ -5,14 +5,24 @@ import (
 	"slices"
 
 	"github.com/espalier/espalier/features"
-	"github.com/espalier/espalier/index/internal/segment"
 )
+
+// A File is what a copy's file is like, and what is said of it.
+type File struct {
+	Kind          features.Kind
+	Width, Height int
+	Size          int64
+	Companions    int
+	InContainer   bool
+	// Own is the metadata in its bytes, and Outer that of tables, sidecars and pages.
+	Own, Outer features.Metadata
+}
 
 // A Copy is what is known of one picture of a stack.
 type Copy struct {
-	Number    uint32 // the caller's
-	Content   uint64
-	Record    *segment.Record
+	Number  uint32 // the caller's
+	Content uint64
+	File
 	Thumb     []byte
 	Sharpness Sharpness
 	// Place is the path from the top of the file system, and on into any archive.
@@ -50,29 +60,28 @@ type merit struct {
 }
 
 func meritOf(c Copy) merit {
-	own := c.Record.Own
+	own := c.Own
 	return merit{
 		Copy:       c,
-		pixels:     int64(c.Record.Width) * int64(c.Record.Height),
+		pixels:     int64(c.Width) * int64(c.Height),
 		provenance: count(own.Camera != "", own.Taken != "", own.GPS != nil),
 	}
 }
 
 // scores lists what a copy is kept for, the weightiest first. More is better.
 func (m *merit) scores() []int64 {
-	r := m.Record
 	return []int64{
-		count(r.Kind != features.Video), // a still is never given up for a frame
+		count(m.Kind != features.Video), // a still is never given up for a frame
 		count(m.coloured),
 		count(!m.lesser),
-		count(r.Kind == features.Raw),
+		count(m.Kind == features.Raw),
 		m.provenance,
 		m.pixels,
-		int64(len(r.Companions)),
-		words(r.Own),
-		r.Size,
-		words(r.Outer),
-		count(r.Member == ""),
+		int64(m.Companions),
+		words(m.Own),
+		m.Size,
+		words(m.Outer),
+		count(!m.InContainer),
 	}
 }
 
@@ -137,7 +146,7 @@ func outdoes(rival, m *merit) bool {
 
 // sureSharpness leaves out what may be only the edges of JPEG's blocks.
 func (m *merit) sureSharpness() Sharpness {
-	width := Sharpness(m.Record.Width)
-	height := Sharpness(m.Record.Height)
+	width := Sharpness(m.Width)
+	height := Sharpness(m.Height)
 	return m.Sharpness - blockEnergy*(width*width+height*height)
 }
