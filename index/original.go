@@ -90,7 +90,7 @@ func (f *pictureFile) open(ctx context.Context, opts *source.Options) (Original,
 // indexed is an ErrUnreachable, as one that has gone is.
 func (x *Index) Original(ctx context.Context, id string) (Original, error) {
 	return about(x, id, func(v *view, position int) (Original, error) {
-		return v.fileOf(position).open(ctx, &v.Manifest.Settings.Reading)
+		return v.fileOf(position).open(ctx, v.reading())
 	})
 }
 
@@ -108,3 +108,6 @@ func inputOf(o Original, kind string) (in features.Input, err error) {
 	}
 	return in, nil
 }
+
+// reading returns how the index was told to read its sources.
+func (v *view) reading() *source.Options { return (*source.Options)(&v.Manifest.Settings.Reading) }

@@ -21,7 +21,7 @@ const missingList = "missing.txt"
 func (v *view) eachOriginal(
 	ctx context.Context, positions []uint32, top int, use func(path string, o Original) error,
 ) (*gathering, error) {
-	g := &gathering{opts: &v.Manifest.Settings.Reading}
+	g := &gathering{opts: v.reading()}
 	files, err := v.filesOf(ctx, positions)
 	if err != nil {
 		return g, err

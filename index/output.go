@@ -47,14 +47,14 @@ func inputAt(ctx context.Context, path string, dirs []string) (what string, err 
 			return "a source of the index", nil
 		case !isFile:
 			continue
-		case settings.Reading.HoldsVectors(info):
+		case (*source.Options)(&settings.Reading).HoldsVectors(info):
 			return "part of the index's vectors", nil
 		case source.IsInside(location, string(settings.KB)):
 			return "part of the index's knowledge base", nil
 		case filepath.IsAbs(string(settings.Model)) && source.IsInside(location, string(settings.Model)):
 			return "part of the index's model", nil
 		}
-		reached, err := source.Reaches(ctx, m.SourceList(), settings.Reading, location, info)
+		reached, err := source.Reaches(ctx, m.SourceList(), source.Options(settings.Reading), location, info)
 		if reached || err != nil {
 			return "an archive, sidecar or page among the index's sources", err
 		}

@@ -24,7 +24,7 @@ func (x *Index) Preview(ctx context.Context, id string, side int) ([]byte, error
 		return nil, err
 	}
 	return about(x, id, func(v *view, position int) ([]byte, error) {
-		o, err := v.fileOf(position).open(ctx, &v.Manifest.Settings.Reading)
+		o, err := v.fileOf(position).open(ctx, v.reading())
 		if err != nil {
 			return nil, err
 		}
@@ -79,7 +79,7 @@ func (x *Index) Previews(ctx context.Context, s Selection, side int, visit func(
 }
 
 func (v *view) previews(ctx context.Context, files []*wantedFile, side int, visit func(id string, jpeg []byte) error) error {
-	g := &gathering{opts: &v.Manifest.Settings.Reading}
+	g := &gathering{opts: v.reading()}
 	read := func(ctx context.Context, emit func(previewJob) error) error {
 		g.picture = func(i int, o Original) error {
 			f := files[i]

@@ -43,7 +43,7 @@ func (f folderFleet) Extract(
 ) ([]string, error) {
 	extractor, err := extract.New(&m.Settings, false, extract.Tools{})
 	fixture.Must(f, err)
-	reader := source.NewReader(m.SourceList(), m.Settings.Reading, f)
+	reader := source.NewReader(m.SourceList(), source.Options(m.Settings.Reading), f)
 	defer reader.Close()
 	var made bytes.Buffer
 	w := segment.NewWriter(&made, extractor.Recipe)

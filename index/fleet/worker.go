@@ -137,7 +137,7 @@ func (s *shardWorker) extract(ctx context.Context, key string) error {
 	}
 	defer os.Remove(file.Name())
 	defer file.Close()
-	reader := source.NewReader(plan.Manifest.SourceList(), plan.Manifest.Settings.Reading, s.objects)
+	reader := source.NewReader(plan.Manifest.SourceList(), source.Options(plan.Manifest.Settings.Reading), s.objects)
 	w := segment.NewWriter(file, extractor.Recipe)
 	defer reader.Close()
 	unread, why := 0, ""

@@ -32,7 +32,7 @@ func (a *arranger) label(ctx context.Context) error {
 // labelled returns the picture at a position of the new tree.
 func (a *arranger) labelled(position int) label.Picture {
 	i := a.at(position)
-	p := label.Stored(a.Shelf, a.items[i].Ref)
+	p := LabelInput(a.Shelf, a.items[i].Ref)
 	p.Copy = a.isCopy[i]
 	return p
 }

@@ -127,7 +127,7 @@ func (o *originals) spoolMembers(ctx context.Context, location string, wanted []
 		return ctx.Err()
 	}
 	defer release()
-	return source.ReadPictures(ctx, local, wanted, &o.a.Manifest.Settings.Reading, func(n int, data []byte, problem error) error {
+	return source.ReadPictures(ctx, local, wanted, (*source.Options)(&o.a.Manifest.Settings.Reading), func(n int, data []byte, problem error) error {
 		if isWanted := problem == nil && o.spooled[wanted[n].Content] == nil; isWanted {
 			return o.keep(wanted[n].Content, data)
 		}
@@ -166,7 +166,7 @@ func (o *originals) Original(ctx context.Context, i int) (stack.Original, error)
 		return stack.Original{}, err
 	}
 	defer release()
-	file, err := source.Open(ctx, local, at.Indexed, &o.a.Manifest.Settings.Reading)
+	file, err := source.Open(ctx, local, at.Indexed, (*source.Options)(&o.a.Manifest.Settings.Reading))
 	if err != nil {
 		return stack.Original{}, err
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/espalier/espalier/balance"
 	"github.com/espalier/espalier/index/internal/disk"
+	"github.com/espalier/espalier/index/internal/generation"
 	"github.com/espalier/espalier/index/internal/gist"
 	"github.com/espalier/espalier/index/internal/label"
 	"github.com/espalier/espalier/index/internal/manifest"
@@ -23,7 +24,7 @@ func (a *arranger) raw(i int32, sifter *label.Sifter) space.Item {
 	s, row := a.Shelf.At(a.items[i].Ref)
 	it := space.Item{Look: s.Recipe.Pixels.Numbers(s.Looks.At(row))}
 	if a.Manifest.Settings.TextWeight > 0 {
-		it.Terms = sifter.Terms(label.StoredWords(a.Shelf, a.items[i].Ref))
+		it.Terms = sifter.Terms(labelWords(a.Shelf, a.items[i].Ref))
 	}
 	return it
 }
@@ -82,8 +83,8 @@ func (a *arranger) project(ctx context.Context) (release func(), err error) {
 	if a.refit {
 		fitted, err = a.fit(ctx)
 	} else if a.vocabulary, err = a.Old.Vocabulary(); err == nil {
-		a.space = blockfile.ColumnOf[byte](a.Old.File, "space").All()
-		a.vocabularyData = blockfile.ColumnOf[byte](a.Old.File, "vocabulary").All()
+		a.space = generation.SpaceColumn.In(a.Old.File).All()
+		a.vocabularyData = generation.VocabularyColumn.In(a.Old.File).All()
 		fitted, err = a.Old.Space()
 	}
 	if err != nil || fitted == nil {

@@ -99,7 +99,7 @@ func (b *builder) findAbsent(listing *source.Listing) (held []heldFile) {
 			listed[r.start] = !isSkip(f) || !b.hasPictures(b.stock.at(r))
 		}
 	}
-	search := absenceSearch{gaps: map[gapKey]string{}, probe: source.NewProbe(b.next.Settings.Reading), sourceAdded: len(b.added) > 0}
+	search := absenceSearch{gaps: map[gapKey]string{}, probe: source.NewProbe(source.Options(b.next.Settings.Reading)), sourceAdded: len(b.added) > 0}
 	for _, g := range listing.Gaps {
 		search.gaps[gapKey{g.Source, g.Prefix}] = g.Why
 	}

@@ -266,7 +266,7 @@ func OpenTools(ctx context.Context, s *manifest.Settings, models model.Options) 
 
 func (b *builder) scan(ctx context.Context, current *manifest.Manifest, tools extract.Tools) (*plan, error) {
 	scanner := source.Scanner{
-		Options: b.next.Settings.Reading, Store: b.Fleet, Exclusions: b.exclusions, Progress: func(files int) {
+		Options: source.Options(b.next.Settings.Reading), Store: b.Fleet, Exclusions: b.exclusions, Progress: func(files int) {
 			b.lease.progress("Finding pictures", int64(files), 0)
 		},
 	}

@@ -21,7 +21,7 @@ const sampleSize = 16
 func (b *builder) movedTo(ctx context.Context, old, named manifest.Source) bool {
 	own := b.filesWithPictures(old.ID)
 	there := source.Source{ID: old.ID, Location: string(named.Location), Root: string(named.Root)}
-	reader := source.NewReader([]source.Source{there}, b.next.Settings.Reading, nil)
+	reader := source.NewReader([]source.Source{there}, source.Options(b.next.Settings.Reading), nil)
 	defer reader.Close()
 	found := 0
 	tries := min(len(own), sampleSize)

@@ -51,7 +51,7 @@ func (b *builder) setScope(current *manifest.Manifest) (err error) {
 	for _, typed := range b.Only {
 		paths = append(paths, Absolute(typed))
 	}
-	if b.scope, err = source.NewScope(paths, b.next.SourceList(), &b.next.Settings.Reading, owners); err != nil {
+	if b.scope, err = source.NewScope(paths, b.next.SourceList(), (*source.Options)(&b.next.Settings.Reading), owners); err != nil {
 		return ScopeError{err}
 	}
 	return nil

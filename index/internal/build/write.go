@@ -88,7 +88,7 @@ func (b *builder) offerOldRows(p *plan) {
 // extract makes the planned rows on this machine, and returns their segments.
 func (b *builder) extract(ctx context.Context, p *plan) ([]uint32, error) {
 	b.offerOldRows(p)
-	reader := source.NewReader(b.next.SourceList(), b.next.Settings.Reading, nil)
+	reader := source.NewReader(b.next.SourceList(), source.Options(b.next.Settings.Reading), nil)
 	reader.Exclusions = b.exclusions // the same, but they note what they match for the warnings
 	defer reader.Close()
 	out := &shelver{builder: b, recipe: b.next.Recipe, limit: 256}

@@ -17,8 +17,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/espalier/espalier/index/internal/disk"
+	"github.com/espalier/espalier/index/internal/origin"
 	"github.com/espalier/espalier/index/internal/segment"
-	"github.com/espalier/espalier/index/internal/source"
 	"github.com/espalier/espalier/internal/blockfile"
 	"github.com/espalier/espalier/tree"
 )
@@ -47,7 +47,7 @@ type Settings struct {
 	Model       Path           `json:"model"`
 	Vocabulary  []string       `json:"vocabulary,omitempty"`
 	Suggestions []string       `json:"suggestions,omitempty"`
-	Reading     source.Options `json:"reading"`
+	Reading     origin.Options `json:"reading"`
 }
 
 // Shape holds the settings whose change needs a new tree and nothing else.
@@ -76,7 +76,7 @@ func (s Shape) SameTree(other Shape) bool {
 	return s == other
 }
 
-// A Source is a source.Source as it is stored.
+// A Source is a origin.Source as it is stored.
 type Source struct {
 	ID       uint32 `json:"id"`
 	Location Path   `json:"location"`
@@ -109,9 +109,9 @@ type Manifest struct {
 }
 
 // SourceList returns the sources in the form that package source takes.
-func (m *Manifest) SourceList() (list []source.Source) {
+func (m *Manifest) SourceList() (list []origin.Source) {
 	for _, s := range m.Sources {
-		list = append(list, source.Source{ID: s.ID, Location: string(s.Location), Root: string(s.Root)})
+		list = append(list, origin.Source{ID: s.ID, Location: string(s.Location), Root: string(s.Root)})
 	}
 	return list
 }

@@ -7,37 +7,22 @@ import (
 	"context"
 	"encoding/binary"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/zeebo/xxh3"
+
+	"github.com/espalier/espalier/index/internal/origin"
 )
 
 // MaxFileBytes is the size of the largest picture file. Videos have no limit.
 const MaxFileBytes = 2 << 30
 
 // A Source is something that the user named.
-type Source struct {
-	ID uint32
-	// Location is an absolute path or a URL. Root is the folder that paths within
-	// the source are relative to.
-	Location, Root string
-}
+type Source = origin.Source
 
 // IsRemote reports a location in object storage.
-func IsRemote(location string) bool { return strings.HasPrefix(location, "s3://") }
-
-// Locate returns where a path within the source is.
-func (s Source) Locate(within string) string {
-	if IsRemote(s.Root) {
-		return s.Root + "/" + within
-	}
-	if filepath.IsAbs(within) { // a table may name a file on another drive
-		return filepath.Clean(within)
-	}
-	return filepath.Join(s.Root, filepath.FromSlash(within))
-}
+func IsRemote(location string) bool { return origin.IsRemote(location) }
 
 // A Store reaches remote sources.
 type Store interface {
@@ -48,19 +33,8 @@ type Store interface {
 	Fetch(ctx context.Context, location string) (path string, release func(), err error)
 }
 
-// Options says how sources are read. An index remembers them.
-type Options struct {
-	Include []string `json:"include,omitempty"`
-	Exclude []string `json:"exclude,omitempty"`
-	// Key is the column that names a row's picture, or how to join on the usual
-	// column: "path", "name" or "stem".
-	Key string `json:"key,omitempty"`
-	// Columns names the column for a role: path, title, caption, tags, date, picture or vector.
-	Columns   map[string]string `json:"columns,omitempty"`
-	Encoding  string            `json:"encoding,omitempty"`
-	DateOrder string            `json:"date_order,omitempty"` // "dmy" or "mdy"
-	Vectors   string            `json:"vectors,omitempty"`
-}
+// Options says how sources are read. It has the methods that an index's stored ones lack.
+type Options origin.Options
 
 // A Form says how a file holds its pictures.
 type Form byte

@@ -1,4 +1,4 @@
-package label
+package arrange
 
 import (
 	"cmp"
@@ -6,12 +6,13 @@ import (
 
 	"github.com/espalier/espalier/features/descriptor"
 	"github.com/espalier/espalier/features/model"
+	"github.com/espalier/espalier/index/internal/label"
 	"github.com/espalier/espalier/index/internal/segment"
 )
 
-// Stored returns a picture as its segment holds it. It must run under blockfile.Guard.
-func Stored(shelf *segment.Shelf, ref segment.Ref) Picture {
-	p := StoredWords(shelf, ref)
+// LabelInput returns what labels are made of, for one row. It must run under blockfile.Guard.
+func LabelInput(shelf *segment.Shelf, ref segment.Ref) label.Picture {
+	p := labelWords(shelf, ref)
 	s, row := shelf.At(ref)
 	p.Blank = shelf.Blank(ref)
 	switch pixels := s.Recipe.Pixels; {
@@ -23,11 +24,11 @@ func Stored(shelf *segment.Shelf, ref segment.Ref) Picture {
 	return p
 }
 
-// StoredWords is Stored without what is worked out from the picture's look.
-func StoredWords(shelf *segment.Shelf, ref segment.Ref) Picture {
+// labelWords is LabelInput without what is worked out from the picture's look.
+func labelWords(shelf *segment.Shelf, ref segment.Ref) label.Picture {
 	s, row := shelf.At(ref)
 	record := s.Record(row)
-	p := Picture{
+	p := label.Picture{
 		Text: s.Gist(row), FileName: path.Base(cmp.Or(record.Member, record.Path)), Meta: record.Meta(),
 		Colours: record.Colours, Width: record.Width, Height: record.Height, Sight: model.Sight{Bar: record.Bar},
 	}
