@@ -122,20 +122,25 @@ func (a *arranger) mint(fresh []*item) {
 // sortByID puts the items in an order that does not depend on how they were
 // extracted. It sorts small keys, then moves each large item once.
 func (a *arranger) sortByID() {
-	order := make([][2]uint64, len(a.items))
-	for i := range order {
-		order[i] = [2]uint64{a.items[i].ID, uint64(i)}
+	type move struct {
+		id   uint64
+		from int
 	}
-	slices.SortFunc(order, func(x, y [2]uint64) int { return cmp.Compare(x[0], y[0]) })
+	order := make([]move, len(a.items))
+	for i := range order {
+		order[i] = move{a.items[i].ID, i}
+	}
+	slices.SortFunc(order, func(x, y move) int { return cmp.Compare(x.id, y.id) })
+	// Each cycle of the permutation is followed from its first place, which holds one item aside.
 	for start := range order {
 		held := a.items[start]
 		to := start
-		for from := int(order[to][1]); from != start; from = int(order[to][1]) {
+		for from := order[to].from; from != start; from = order[to].from {
 			a.items[to] = a.items[from]
-			order[to][1] = uint64(to) // it is in its place
+			order[to].from = to // it is in its place
 			to = from
 		}
 		a.items[to] = held
-		order[to][1] = uint64(to)
+		order[to].from = to
 	}
 }
