@@ -232,7 +232,7 @@ func TestWithoutTextSiblingsDifferAndColoursAreTrueOfMost(t *testing.T) {
 func TestLabelsCoverCorelsKeywords(t *testing.T) {
 	fixture.Heavy(t)
 	b := newBed(t)
-	keywords := filepath.Join(fixture.Shared(t, "data/images/corel5k"), "keywords.tsv")
+	keywords := filepath.Join(fixture.Shared(t, "images/corel5k"), "keywords.tsv")
 	_, err := Build(t.Context(), b.index, []string{keywords}, BuildOptions{PathText: new(false)})
 	fixture.Must(t, err)
 	x := b.open()

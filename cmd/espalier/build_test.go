@@ -134,7 +134,8 @@ func TestExitCodes(t *testing.T) {
 		{"info", 0, "1 picture"},
 		{"serve --addr 0.0.0.0:0", 2, "--token"}, {"group r.jsonl --query q", 0, "1.10"}, {"group bad.jsonl --query q", 1, "line 1"},
 		{"search -a --sort -date", 0, "0 hits"}, {"search --sort -date a -zebra", 0, "1 hit"},
-		{"export --out p/a.jpg", 2, "never overwritten"}, {"export --out index/espalier.json", 2, "never overwritten"},
+		{"export --out p/a.jpg", 2, "no .jpg files"}, {"export --out p/a.jpg --format csv", 2, "never overwritten"},
+		{"export --out index/espalier.json", 2, "never overwritten"},
 		{"export --format npy --out x.npy", 0, "1 picture"},
 		{"completion bash", 0, "espalier"},
 	} {
