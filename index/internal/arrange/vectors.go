@@ -85,7 +85,9 @@ func (a *arranger) project(ctx context.Context) (release func(), err error) {
 	} else if a.vocabulary, err = a.Old.Vocabulary(); err == nil {
 		a.space = generation.SpaceColumn.In(a.Old.File).All()
 		a.vocabularyData = generation.VocabularyColumn.In(a.Old.File).All()
-		fitted, err = a.Old.Space()
+		if fitted, err = a.Old.Space(); err == nil {
+			fitted, err = a.learn(ctx, fitted)
+		}
 	}
 	if err != nil || fitted == nil {
 		return func() {}, err
