@@ -10,7 +10,7 @@ import (
 const (
 	// MaxTerms is the most that a label has.
 	MaxTerms = 3
-	// MaxLength, in characters, keeps a label within its card. A name that is
+	// MaxLength keeps a label within its card, in characters. A name that is
 	// longer may still stand alone.
 	MaxLength = 34
 	// shortlist is how many candidates are tried in every combination.
