@@ -5,6 +5,7 @@ package descriptor
 import (
 	"image"
 	"math"
+	"sync"
 
 	"github.com/disintegration/imaging"
 )
@@ -52,15 +53,19 @@ func (d *Descriptor) Vector(dst []float32) {
 	}
 }
 
+// greyPlanes spares the collector a plane of brightness for each picture.
+var greyPlanes = sync.Pool{New: func() any { return new([side][side]float32) }}
+
 // Of describes an opaque picture, best given at 64 x 64.
 func Of(img *image.NRGBA) (d Descriptor, f Fingerprint) {
 	if img.Rect.Dx() != side || img.Rect.Dy() != side {
 		img = imaging.Resize(img, side, side, imaging.Box)
 	}
 	var sums [Size]float32
-	var grey [side][side]float32
-	measureColour(&sums, &grey, img)
-	measureStructure(&sums, &grey)
+	grey := greyPlanes.Get().(*[side][side]float32)
+	defer greyPlanes.Put(grey)
+	measureColour(&sums, grey, img)
+	measureStructure(&sums, grey)
 	roots := func(from, to int, gain float64) {
 		total := float32(1e-6)
 		for _, x := range sums[from:to] {
@@ -83,52 +88,19 @@ func Of(img *image.NRGBA) (d Descriptor, f Fingerprint) {
 	for i := atShade; i < atEdges; i++ {
 		d[i] = byte(sums[i] / 64)
 	}
-	return d, fingerprint(&grey, &d)
+	return d, fingerprint(grey, &d)
 }
 
 // rim is 1 for a pixel outside the middle of the picture, where the subject tends to be.
-func rim(x, y int) int {
-	x, y = 2*x+1-side, 2*y+1-side
-	if x*x+y*y > side*side*2/5 {
-		return 1
-	}
-	return 0
-}
-
-func measureColour(sums *[Size]float32, grey *[side][side]float32, img *image.NRGBA) {
+var rim = func() (table [side][side]byte) {
 	for y := range side {
 		for x := range side {
-			p := img.Pix[y*img.Stride+4*x:][:3]
-			r, g, b := int(p[0]), int(p[1]), int(p[2])
-			grey[y][x] = float32(77*r+150*g+29*b) / 256
-			sums[atShade+y/8*8+x/8] += grey[y][x]
-			tint := sums[atTint+2*(y*3/side*3+x*3/side):]
-			tint[0], tint[1] = tint[0]+float32(r-g), tint[1]+float32((r+g)/2-b)
-
-			region := sums[atCentre+coarse*rim(x, y):]
-			high := max(r, g, b)
-			chroma := high - min(r, g, b)
-			if chroma < 10+high/16 {
-				sums[atColour+hues*9+high*greys/256]++
-				region[hues*2+high*greys/512]++
-				continue
+			across := 2*x + 1 - side
+			down := 2*y + 1 - side
+			if across*across+down*down > side*side*2/5 {
+				table[y][x] = 1
 			}
-			// A hue is shared between its two nearest bins.
-			hue := float32(g-b)/float32(chroma) + 6
-			switch high {
-			case g:
-				hue = float32(b-r)/float32(chroma) + 2
-			case b:
-				hue = float32(r-g)/float32(chroma) + 4
-			}
-			bin := int(hue * hues / 6)
-			share := hue*hues/6 - float32(bin)
-			first, second := bin%hues, (bin+1)%hues
-			saturation := min(2, int(float32(chroma)*3.5/float32(high)))
-			shade := sums[atColour+(saturation*3+high*3/256)*hues:]
-			shade[first], shade[second] = shade[first]+1-share, shade[second]+share
-			region = region[min(saturation, 1)*hues:]
-			region[first], region[second] = region[first]+1-share, region[second]+share
 		}
 	}
-}
+	return table
+}()

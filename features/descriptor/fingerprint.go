@@ -26,6 +26,14 @@ var cosines = func() (table [8][side]float32) {
 	return table
 }()
 
+// frequencies holds that of each wave, across and down together.
+var frequencies = func() (table [64]float32) {
+	for i := range table {
+		table[i] = float32(math.Hypot(float64(i/8), float64(i%8)))
+	}
+	return table
+}()
+
 func fingerprint(grey *[side][side]float32, d *Descriptor) (f Fingerprint) {
 	var across [8][side]float32
 	for y := range grey {
@@ -37,7 +45,7 @@ func fingerprint(grey *[side][side]float32, d *Descriptor) (f Fingerprint) {
 	for i := range waves {
 		waves[i] = kernel.Dot(cosines[i/8][:], across[i%8][:]) / (side * side)
 		if i > 0 {
-			waves[i] *= float32(math.Hypot(float64(i/8), float64(i%8)))
+			waves[i] *= frequencies[i]
 		}
 	}
 	length := math.Sqrt(float64(kernel.Dot(waves[1:], waves[1:])))

@@ -20,6 +20,9 @@ const Undeclared = ""
 
 // Decode returns data as text. Declared is a label of the Encoding Standard, such as "utf-16le".
 func Decode(data []byte, declared string) string {
+	if len(data) == 0 { // as most fields of most pictures are, and the library's set-up is costly
+		return ""
+	}
 	contentType := "text/plain"
 	if declared != Undeclared {
 		contentType = mime.FormatMediaType(contentType, map[string]string{"charset": declared})
