@@ -275,7 +275,7 @@ func TestFoldersGiveSplitAndClass(t *testing.T) {
 
 func TestWithoutPathTextAClassOnlyFilters(t *testing.T) {
 	places := func(b *bed) map[string]string {
-		b.build(BuildOptions{PathText: new(false), LeafSize: 6}, "")
+		b.build(BuildOptions{PathText: new(false), LeafSize: 6, Rebuild: true}, "")
 		found := map[string]string{}
 		for name, d := range b.items() {
 			found[filepath.Base(name)] = fmt.Sprint(d.Trail, d.Concepts)
@@ -283,13 +283,16 @@ func TestWithoutPathTextAClassOnlyFilters(t *testing.T) {
 		return found
 	}
 	sorted := newBed(t)
-	plain := newBed(t)
 	for i := range 24 {
 		name := fmt.Sprintf("%d.jpg", i)
 		sorted.write(map[string]string{filepath.Join("train", []string{"heron", "otter"}[i%2], name): fmt.Sprint("#", i)})
-		plain.write(map[string]string{filepath.Join("brain", []string{"a", "b"}[i%2], name): fmt.Sprint("#", i)})
 	}
-	same(t, places(sorted), places(plain))
+	withClasses := places(sorted)
 	same(t, sorted.find(Query{Text: "heron"}), "")
 	same(t, sorted.annotated()["train/heron/0.jpg"], "split=train class=heron")
+
+	// Moved pictures keep their ids, and so the order in which the tree meets them.
+	fixture.Must(t, os.Rename(sorted.at("train"), sorted.at("brain")))
+	same(t, places(sorted), withClasses)
+	same(t, sorted.annotated()["brain/heron/0.jpg"], "")
 }
