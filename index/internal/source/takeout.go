@@ -64,11 +64,20 @@ func takeoutNames(name string) (names []string) {
 			names = append(names, long+number+".json", string(letters[:min(len(letters), takeoutLetters)])+number+".json")
 		}
 	}
-	add(name, "")
 	extension := path.Ext(name)
 	stem, number := cutCopyNumber(stemOf(name))
+	// Cut before its number, a copy's name is that of the first picture.
+	losesNumber := number != "" && utf8.RuneCountInString(stem) >= takeoutLetters
+	if losesNumber {
+		names = append(names, name+".supplemental-metadata.json", name+".json")
+	} else {
+		add(name, "")
+	}
 	if number != "" {
 		add(stem+extension, number)
+	}
+	if losesNumber && strings.HasSuffix(stem, " ") { // a browser's number, which was there before Takeout
+		add(name, "")
 	}
 	original, isEdited := cutEdited(stem)
 	if !isEdited {
