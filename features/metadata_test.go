@@ -135,6 +135,13 @@ func TestEXIFAsCamerasWriteIt(t *testing.T) {
 		{append(fix("E", 9, stamp(17)...), edited), "gps=2021-03-14T18:22:05; gps=10 9.5"},
 		{[]tag{edited, {photo, []tag{{dateTimeOriginal, "0000:00:00 00:00:00"}}}}, "edit=2021-03-14T18:22:05"},
 		{[]tag{edited, {dateTimeOriginal, "2001:02:03   :  :  "}}, "capture=2001-02-03"},
+		{[]tag{{photo, []tag{{dateTimeOriginal, "2021:03:14 24:22:05"}}}}, "capture=2021-03-14T00:22:05"},
+		{[]tag{edited, {photo, []tag{{0x9004, "2002:12:08 12:00:00"}}}}, "edit=2021-03-14T18:22:05"},
+		{[]tag{edited, {photo, []tag{{dateTimeOriginal, "0001:01:01 00:00:00"}}}}, "edit=2021-03-14T18:22:05"},
+		{comment("CREATOR: gd-jpeg v1.0 (using IJG JPEG v62), quality = 90\n"), ""},
+		{[]tag{{exifDescription, "Processed with VSCO with c1 preset"}}, ""},
+		{[]tag{{exifDescription, "Processed with VSCO on the ferry"}}, "caption=Processed with VSCO on the ferry"},
+		{[]tag{{exifDescription, "Maker:L,Date:2017-9-1,Ver:5,Lens:Kan03,Act:Lar02,E-Y"}}, ""},
 		{[]tag{{exifMake, "SAMSUNG"}, {exifModel, "Digital Camera"}}, "camera=SAMSUNG Digital Camera"},
 	} {
 		if got := summaryOf(t, jpegWith(app1(c.tags...))); got != c.want {
@@ -302,6 +309,8 @@ func TestAVideosDateIsLocalWhereItsOffsetIsKnown(t *testing.T) {
 		"com.samsung.android.utc_offset=-0800":                      local,
 		"com.apple.quicktime.creationdate=2019-12-31T20:30:00-0800": local,
 		"date=2019-12-31T20:30:00-0800":                             local,
+		"com.apple.quicktime.keywords=heron,sea otter":              "tags=heron|sea otter; creation-utc=2020-01-01T04:30:00",
+		"keywords=Smith, Ann;heron":                                 "tags=Smith, Ann|heron; creation-utc=2020-01-01T04:30:00",
 		"date=2020":                                                 "creation-utc=2020-01-01T04:30:00",
 		"com.apple.quicktime.location.ISO6709=-3327-07039.6/":       "creation-utc=2020-01-01T04:30:00; gps=-33.45 -70.66",
 	} {

@@ -55,6 +55,8 @@ var filler = regexp.MustCompile(`^(?:` + strings.Join([]string{
 	`dav|sdr|hdr|rhdr|mde|cof|ptr|nor|oznor|oznorWO|bty|fbt|rpt|edf|vivo|(?:oplus|oppo)_\d+|Hisilicon \w+`,
 	`(?s:filter: ?-?\d*; ?fileterIntensity.*|METADATA-START.*|ALCSII.*|\{\s*".*\})`,
 	`Created with (?:The )?GIMP(?: on a Mac)?|LEAD Technologies Inc\. V[\d.]+|Lavc[\d.]+`,
+	`CREATOR: gd-jpeg v[\d.]+ \(using IJG JPEG v\d+\), (?:quality = \d+|default quality)|Processed with VSCO(?:cam)?(?: with \w+ preset)?`,
+	`Maker:\w,Date:[\d-]+,Ver:\d+,Lens:\S*`,
 	`[[:punct:][:space:]]*`,
 }, "|") + `)$`)
 
@@ -66,15 +68,22 @@ func words(values ...string) []string {
 // utcOrigins gives the origin of a date that turns out to be in UTC.
 var utcOrigins = map[string]string{date.Capture: date.CaptureUTC, date.Digitized: date.CreationUTC, date.Creation: date.CreationUTC}
 
+// unsetClocks are the times at which clocks that were never set start.
+var unsetClocks = []string{"0001-01-01T00:00:00", "1601-01-01T00:00:00", "1904-01-01T00:00:00", "1970-01-01T00:00:00"}
+
+// fixedDigitized is what many Android phones write in every photo, and programs copy to XMP's CreateDate.
+const fixedDigitized = "2002-12-08T12:00:00"
+
 // claimOf reads a date as a file holds it. It claims nothing if the text is no date.
 func claimOf(text, origin string) date.Claim {
 	text = strings.TrimRight(text, ": ") // EXIF has blanks for the digits that are not known
 	if text == "" {
 		return date.Claim{}
 	}
-	canonical, err := date.Parse(text)
-	// Clocks that were never set start at one of these.
-	if err != nil || canonical == "1904-01-01T00:00:00" || canonical == "1970-01-01T00:00:00" {
+	// Some Android cameras count hours from 1 to 24, so that 24:10 is ten minutes into the day.
+	canonical, err := date.Parse(strings.Replace(text, " 24:", " 00:", 1))
+	isPlaceholder := slices.Contains(unsetClocks, canonical) || canonical == fixedDigitized && origin != date.Capture
+	if err != nil || isPlaceholder {
 		return date.Claim{}
 	}
 	if utc, known := utcOrigins[origin]; known && date.IsUTC(text) {

@@ -26,7 +26,7 @@ func readVideoMetadata(data []byte, format string, tags map[string]string) (m Me
 	r.setTitle(get("title", "displayname"))
 	r.setCaption(get("description"))
 	r.comments = []string{get("comment")}
-	r.Tags = splitTags(get("keywords"))
+	r.Tags = videoKeywords(get("keywords"))
 	r.Camera = cameraName(get("make", "com.android.manufacturer"), get("model", "com.android.model"))
 	r.GPS = positionOfISO6709(get("location.iso6709", "location", "location-eng"))
 	created := claimOf(get("creation_time"), date.Creation)
@@ -39,6 +39,14 @@ func readVideoMetadata(data []byte, format string, tags map[string]string) (m Me
 	))
 	m, _, warning = readBlocks(embedded.Find(data, format), r)
 	return m, warning
+}
+
+// videoKeywords parts a list, for which Apple's programs use commas and others semicolons.
+func videoKeywords(list string) []string {
+	if strings.Contains(list, ";") {
+		return splitTags(list)
+	}
+	return cleanTags(strings.Split(list, ","))
 }
 
 // atOffset puts a time in UTC on the clock of a zone such as "+0900".

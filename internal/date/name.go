@@ -15,14 +15,14 @@ import (
 const (
 	// A date that only follows some word may be a serial number, so these words are listed.
 	namePrefix = `(?:img|vid|pxl|mvimg|pano|burst|dsc|dji|wp|win|mov|pic|image|photo|video|signal|screenshot|screenrecord(?:er|ing)?|` +
-		`screen[ _-]recording|\d{5}(?:img|xtr|[a-z]portrait)_\d{5}_burst)`
+		`screen[ _-]recording|\d{5}(?:img|xtr|[a-z]{1,2}portrait)_\d{5}_burst)`
 	nameYear       = `199\d|20[0-4]\d` // others are more likely serial numbers
 	nameDay        = `(?P<year>` + nameYear + `)(?P<month>\d\d)(?P<day>\d\d)`
 	nameSpelledDay = `(?P<year>` + nameYear + `)[-_.](?P<month>\d\d)[-_.](?P<day>\d\d)`
 	nameClock      = `(?P<hour>\d\d)[-_.]?(?P<minute>\d\d)[-_.]?(?P<second>\d\d)`
-	// Between day and clock stands "at" in the system's language. Newer Macs put a narrow space before PM.
-	nameSpelledClock = `(?:[ _t-]| (?P<at>\pL[\pL\pM.() ]{0,8}?) ?)(?P<hour>\d\d?)[-_.h:](?P<minute>\d\d)[-_.m:](?P<second>\d\d)` +
-		`(?:[ \x{202f}\x{a0}]?(?P<half>[ap])\.? ?m\b)?`
+	// Between day and clock stands "at" in the system's language. The half of the day may be there, or after the clock.
+	nameSpelledClock = `(?:[ _t-]|, |,? (?P<at>\pL[\pL\pM.() ]{0,12}?) ?)` +
+		`(?P<hour>\d\d?)[-_.h: ](?P<minute>\d\d)[-_.m: ](?P<second>\d\d)(?: ?(?P<after>\pL\.? ?\pL)(?:\PL|$))?`
 	noDigitBefore = `(?:^|\D)`
 	noDigitAfter  = `(?:\D|$)`
 )
@@ -46,17 +46,21 @@ var (
 	nameInUTC = regexp.MustCompile(`^pxl_|^\d{8}_\d{9}_ios`)
 )
 
+// The words for the halves of the day, without dots and spaces. Chinese, Korean, Japanese
+// and Turkish put them before the clock; English, Spanish, Greek and Vietnamese after it.
 var (
-	mornings   = []string{"上午", "오전", "午前"}
-	afternoons = []string{"下午", "晚上", "오후", "午後"}
+	mornings   = []string{"上午", "凌晨", "清晨", "오전", "午前", "öö", "am", "πμ", "sa"}
+	afternoons = []string{"下午", "中午", "晚上", "오후", "午後", "ös", "pm", "μμ", "ch"}
 )
+
+var withoutDots = strings.NewReplacer(".", "", " ", "")
 
 // OfName returns the date in the name that a phone, a messenger or a screenshot tool gave a file.
 func OfName(name string) Claim {
 	if !eightDigits.MatchString(name) { // most names, at the cost of one pattern
 		return Claim{}
 	}
-	name = strings.ToLower(norm.NFC.String(name))
+	name = strings.ToLower(norm.NFKC.String(name)) // which makes plain the narrow spaces of newer Macs
 	if m := nameEpoch.FindStringSubmatch(name); m != nil {
 		milliseconds, _ := strconv.ParseInt(m[1], 10, 64) // thirteen digits
 		return Claim{time.UnixMilli(milliseconds).UTC().Format(Clock), NameUTC}
@@ -81,11 +85,16 @@ func dateIn(form *regexp.Regexp, name string) string {
 			parts[form.SubexpNames()[i]] = part
 		}
 	}
-	switch { // China, Korea and Japan put the half of the day first
-	case slices.Contains(mornings, parts["at"]):
-		parts["half"] = "a"
-	case slices.Contains(afternoons, parts["at"]):
-		parts["half"] = "p"
+	for _, word := range []string{parts["at"], withoutDots.Replace(parts["after"])} {
+		switch {
+		case slices.Contains(mornings, word):
+			parts["half"] = "a"
+		case slices.Contains(afternoons, word):
+			parts["half"] = "p"
+		}
+	}
+	if parts["hour"] == "24" { // some Android cameras count hours from 1 to 24
+		parts["hour"] = "00"
 	}
 	found := parts["year"] + "-" + parts["month"] + "-" + parts["day"]
 	if parts["hour"] != "" {
