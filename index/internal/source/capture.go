@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -50,39 +49,22 @@ type capture struct {
 // walkWARC visits the captures from an offset on.
 func walkWARC(ctx context.Context, location string, offset int64, visit func(capture) error) (err error) {
 	defer guard(&err)
-	file, err := gowarc.NewWarcFileReader(location, offset, gowarc.WithNoValidation(),
-		gowarc.WithSpecViolationPolicy(gowarc.ErrWarn)) // with no policy at all it discards the body
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	for ctx.Err() == nil {
-		record, err := file.Next()
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
+	return walkRecords(ctx, location, offset, func(record warcRecord) error {
 		if c, ok := captureOf(record); ok {
-			err = visit(c)
+			return visit(c)
 		}
-		_ = record.Close()
-		if err != nil {
-			return err
-		}
-	}
-	return ctx.Err()
+		return nil
+	})
 }
 
-func captureOf(record gowarc.Record) (c capture, ok bool) {
-	header := record.WarcRecord.WarcHeader()
-	field := func(name string) string { return strings.Trim(header.Get(name), "<>") }
+func captureOf(record warcRecord) (c capture, ok bool) {
+	field := record.field
 	kind := field(gowarc.WarcType)
 	if !slices.Contains([]string{"response", "resource", "revisit", "conversion"}, kind) {
 		return c, false
 	}
 	c = capture{
-		url: field(gowarc.WarcTargetURI), contentType: field(gowarc.ContentType), offset: record.Offset,
+		url: field(gowarc.WarcTargetURI), contentType: field(gowarc.ContentType), offset: record.offset,
 		status: http.StatusOK, isRevisit: kind == "revisit",
 	}
 	c.aliases = []string{field(gowarc.WarcRecordID), field(gowarc.WarcPayloadDigest)}
@@ -91,7 +73,7 @@ func captureOf(record gowarc.Record) (c capture, ok bool) {
 		c.aliases = []string{field(gowarc.WarcRefersTo), field(gowarc.WarcPayloadDigest), earlier}
 	}
 	c.aliases = slices.DeleteFunc(c.aliases, func(alias string) bool { return alias == "" })
-	block, err := record.WarcRecord.Block().RawBytes()
+	block, err := record.Block().RawBytes()
 	if err != nil || c.url == "" {
 		return c, false
 	}
@@ -121,7 +103,7 @@ func (c *capture) readResponse() {
 	var headers textproto.MIMEHeader
 	for isInterim := true; isInterim; {
 		line, _ := lines.ReadLine()
-		headers, _ = lines.ReadMIMEHeader()
+		headers = readHeaders(lines)
 		c.status = 0
 		if fields := strings.Fields(line); len(fields) > 1 {
 			c.status, _ = strconv.Atoi(fields[1])

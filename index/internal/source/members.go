@@ -183,7 +183,8 @@ func (r *rereading) inWARC(ctx context.Context, offsets []int64, at map[int64][]
 					return stop
 				}
 			}
-			if len(offsets) == 0 || offsets[0]-c.offset > warcStride {
+			canSeek := c.offset < unpackedOffsets
+			if len(offsets) == 0 || canSeek && offsets[0]-c.offset > warcStride {
 				return errStop
 			}
 			return nil

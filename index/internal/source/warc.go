@@ -1,8 +1,10 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -32,9 +34,26 @@ type crawl struct {
 	reported map[string]bool
 }
 
-// expandWARC reads a file three times, so that records may come in any order:
-// for the addresses of its pictures, for the pages that show them, and for the pictures.
+// expandWARC passes on the items of a WARC file, however it is packed.
 func (r *Reader) expandWARC(ctx context.Context, local string, f *File, emit func(Item) error) error {
+	scratch, unpacking := unpackWhole(ctx, local)
+	if scratch == "" {
+		if unpacking != nil {
+			return unpacking
+		}
+		return r.readCrawl(ctx, local, f, emit)
+	}
+	defer os.Remove(scratch)
+	err := r.readCrawl(ctx, scratch, f, func(it Item) error {
+		it.Offset += unpackedOffsets
+		return emit(it)
+	})
+	return cmp.Or(err, unpacking)
+}
+
+// readCrawl reads a file three times, so that records may come in any order:
+// for the addresses of its pictures, for the pages that show them, and for the pictures.
+func (r *Reader) readCrawl(ctx context.Context, local string, f *File, emit func(Item) error) error {
 	w := &crawl{
 		Reader: r, file: f, local: local, held: map[string]string{}, leads: map[string][]string{},
 		refused: map[string]error{}, given: map[string][]uint64{}, reported: map[string]bool{},
