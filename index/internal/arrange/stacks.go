@@ -159,7 +159,7 @@ func (a *arranger) sources() map[uint32]source.Source {
 
 func fileOf(r *segment.Record) stack.File {
 	return stack.File{
-		Kind: r.Kind, Width: r.Width, Height: r.Height, Size: r.Size,
+		Kind: r.Kind, Format: r.Format, Width: r.Width, Height: r.Height, Size: r.Size,
 		Companions: len(r.Companions), InContainer: r.Member != "", Own: r.Own, Outer: r.Outer,
 	}
 }

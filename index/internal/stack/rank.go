@@ -10,6 +10,7 @@ import (
 // A File is what a copy's file is like, and what is said of it.
 type File struct {
 	Kind          features.Kind
+	Format        string
 	Width, Height int
 	Size          int64
 	Companions    int
@@ -79,6 +80,7 @@ func (m *merit) scores() []int64 {
 		m.pixels,
 		int64(m.Companions),
 		words(m.Own),
+		count(isLossless(m.Format)), // a screenshot's PNG is often smaller than the JPEG made from it
 		m.Size,
 		words(m.Outer),
 		count(!m.InContainer),

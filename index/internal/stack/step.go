@@ -8,14 +8,16 @@ const losslessStep = 1
 // StepOf returns how coarsely a file stores the broad changes of its brightness, in
 // levels, or 0 if its format does not say.
 func StepOf(format string, data []byte) float32 {
-	switch format {
-	case "png", "bmp", "tiff":
+	switch {
+	case isLossless(format):
 		return losslessStep
-	case "jpeg":
+	case format == "jpeg":
 		return jpegStep(data)
 	}
 	return 0
 }
+
+func isLossless(format string) bool { return format == "png" || format == "bmp" || format == "tiff" }
 
 // jpegStep is the mean of the lowest frequencies in a JPEG's first table of
 // quantisation, which encoders use for brightness. Each segment before it is a
