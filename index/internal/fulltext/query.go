@@ -82,9 +82,29 @@ func (r *Reader) Parse(text string) Query {
 		}
 	}
 	if slices.ContainsFunc(q.clauses, func(c clause) bool { return !c.not && !c.filler() }) {
-		q.clauses = slices.DeleteFunc(q.clauses, clause.filler)
+		q.clauses = withoutFillers(q.clauses)
 	}
 	return q
+}
+
+// withoutFillers keeps only the fillers that are one side of an OR, as in "plan a OR b".
+// In "cat OR a dog", that side is the word after the filler.
+func withoutFillers(clauses []clause) (kept []clause) {
+	for i, c := range clauses {
+		var next *clause
+		if i+1 < len(clauses) {
+			next = &clauses[i+1]
+		}
+		switch {
+		case !c.filler() || next != nil && next.or:
+			kept = append(kept, c)
+		case c.or && next != nil && !next.not:
+			next.or = true
+		case c.or:
+			kept = append(kept, c)
+		}
+	}
+	return kept
 }
 
 // hasLongWord reports a text of which Words leaves out the end of a run.

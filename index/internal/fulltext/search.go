@@ -139,12 +139,17 @@ func (r *Reader) count(field, term string) uint64 {
 // Search visits every document that matches, with its score. It may set q.Cut.
 func (r *Reader) Search(ctx context.Context, q *Query, visit func(doc int, score float32)) error {
 	var must, mustNot []query.Query
-	for _, c := range q.clauses {
+	for i, c := range q.clauses {
 		part, err := r.anyOf(q, c)
-		switch {
-		case err != nil:
+		if err != nil {
 			return err
-		case c.not:
+		}
+		isAlternative := c.or || i+1 < len(q.clauses) && q.clauses[i+1].or
+		if c.not && isAlternative {
+			part = query.NewBooleanQuery(nil, nil, []query.Query{part})
+		}
+		switch {
+		case c.not && !isAlternative:
 			mustNot = append(mustNot, part)
 		case c.or && len(must) > 0:
 			must[len(must)-1] = query.NewDisjunctionQuery([]query.Query{must[len(must)-1], part})
