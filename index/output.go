@@ -13,13 +13,37 @@ import (
 // CheckOutput returns an ErrInvalid if writing a file or folder at path would cost
 // something that a build reads. It refuses any picture and any part of an index. For
 // each index in dirs it also refuses the sources, with their archives, sidecars and
-// pages, and the vectors, the knowledge base and the model. Links are followed.
+// pages, and the vectors, the knowledge base and the model, and a new file that the next
+// build would take for a sidecar. Links are followed.
 func CheckOutput(ctx context.Context, path string, dirs ...string) error {
 	what, err := inputAt(ctx, path, dirs)
-	if err != nil || what == "" {
+	if err != nil {
 		return err
 	}
-	return errorf(ErrInvalid, "%s is %s, and is never overwritten: write to another name", path, what)
+	if what != "" {
+		return errorf(ErrInvalid, "%s is %s, and is never overwritten: write to another name", path, what)
+	}
+	if picture := describedBy(withoutLinks(path), dirs); picture != "" {
+		return errorf(ErrInvalid, "the next build would read %s as a sidecar of %s: write to another name or folder", path, picture)
+	}
+	return nil
+}
+
+// describedBy names a picture among the sources whose sidecar a new file would be, or returns "".
+func describedBy(location string, dirs []string) string {
+	if _, err := os.Stat(location); err == nil {
+		return ""
+	}
+	for _, dir := range dirs {
+		m, err := build.ReadManifest(dir)
+		if err != nil {
+			continue // no build can use it either
+		}
+		if picture := source.DescribedBy(m.SourceList(), location); picture != "" {
+			return picture
+		}
+	}
+	return ""
 }
 
 // inputAt says what would be lost by writing at path, or returns "".

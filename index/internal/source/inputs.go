@@ -111,6 +111,22 @@ func Reaches(ctx context.Context, sources []Source, opts Options, location strin
 	return false, ctx.Err()
 }
 
+// DescribedBy names a picture that would have a file at location as its sidecar, or returns "".
+func DescribedBy(sources []Source, location string) string {
+	dir, name := filepath.Split(location)
+	isAmongSources := slices.ContainsFunc(sources, func(src Source) bool { return IsInside(location, src.Root) })
+	if !isSidecar(name) || !isAmongSources {
+		return ""
+	}
+	entries, _ := os.ReadDir(dir) // what cannot be listed has no pictures for a build either
+	for _, e := range entries {
+		if isMedia(e.Name()) && slices.Contains(sidecarNames(e.Name(), nil), plainName(name)) {
+			return e.Name()
+		}
+	}
+	return ""
+}
+
 // textAndContainers lists the paths, other than pictures', that are read for a file.
 func (f *File) textAndContainers() (paths []string) {
 	if f.Form != Plain || isPage(path.Base(f.Path)) {
