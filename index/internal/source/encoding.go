@@ -56,6 +56,26 @@ func decodeSidecar(data []byte, encodingName string) (string, error) {
 	return text, err
 }
 
+var xmlDeclaration = regexp.MustCompile(`^\s*<\?xml\s[^>]*?encoding\s*=\s*["']([\w.:-]+)["']`)
+
+// xmlEncoding returns the older encoding that an XML file declares, or "". Unicode is known by
+// its bytes, and tools declare it whatever they write.
+func xmlEncoding(data []byte) string {
+	found := xmlDeclaration.FindSubmatch(data)
+	if found == nil {
+		return ""
+	}
+	declared, err := htmlindex.Get(string(found[1]))
+	if err != nil {
+		return ""
+	}
+	name, _ := htmlindex.Name(declared) // which knows all that Get returns
+	if strings.HasPrefix(name, "utf-") {
+		return ""
+	}
+	return name
+}
+
 // hasMacLineEnds reports lines that end in a bare CR. A cell of such a file may still hold an LF.
 func hasMacLineEnds(text string) bool {
 	first := strings.IndexAny(text, "\r\n")

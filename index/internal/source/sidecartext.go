@@ -21,7 +21,7 @@ func parseSidecar(name string, data []byte, o *Options) (row Row, err error) {
 	if len(data) > maxSidecarBytes {
 		return row, fmt.Errorf("it is over %d MiB", maxSidecarBytes>>20)
 	}
-	text, undecoded := decodeSidecar(data, o.Encoding)
+	text, undecoded := decodeSidecar(data, cmp.Or(xmlEncoding(data), o.Encoding))
 	text = tidy(strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", ""), "\uFFFD"))
 	switch extension := strings.ToLower(path.Ext(name)); {
 	case extension == ".xmp":
