@@ -123,7 +123,10 @@ func (t *parquetFile) findRoles(o *Options) (err error) {
 func (t *parquetFile) eachValue(column int, visit func(parquet.Value) bool) (err error) {
 	defer guard(&err)
 	batch := make([]parquet.Value, 1024)
-	for _, group := range t.parquet.RowGroups() {
+	for i, group := range t.parquet.RowGroups() {
+		if err := t.checkPages(t.parquet.Metadata().RowGroups[i].Columns[column]); err != nil {
+			return err
+		}
 		values := parquet.NewColumnChunkValueReader(group.ColumnChunks()[column])
 		for err == nil {
 			var n int
@@ -172,10 +175,13 @@ func (t *parquetFile) each(first int64, visit func(r record, picture []byte) err
 	defer guard(&err)
 	number := int64(0)
 	batch := make([]parquet.Row, 16)
-	for _, group := range t.parquet.RowGroups() {
+	for i, group := range t.parquet.RowGroups() {
 		if number+group.NumRows() <= first {
 			number += group.NumRows()
 			continue
+		}
+		if err := t.checkPages(t.parquet.Metadata().RowGroups[i].Columns...); err != nil {
+			return err
 		}
 		rows := group.Rows()
 		for err == nil {

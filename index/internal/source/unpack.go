@@ -17,7 +17,7 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
-	"github.com/ulikunitz/xz"
+	"github.com/mikelolasagasti/xz"
 	"golang.org/x/text/encoding"
 )
 
@@ -138,7 +138,35 @@ type unpacker func(packed io.Reader) (io.Reader, error)
 
 func unpackGzip(packed io.Reader) (io.Reader, error)  { return gzip.NewReader(packed) }
 func unpackBzip2(packed io.Reader) (io.Reader, error) { return bzip2.NewReader(packed), nil }
-func unpackXZ(packed io.Reader) (io.Reader, error)    { return xz.NewReader(bufio.NewReader(packed)) }
+
+// maxDictionary bounds the memory that a packer's header can ask for. It is twice what
+// the strongest presets of xz and 7-Zip use, and what the reader of zstd allows.
+const maxDictionary = 512 << 20
+
+var errDictionary = fmt.Errorf("it is packed with a dictionary of over %d MiB, which is the limit: unpack it", maxDictionary>>20)
+
+func unpackXZ(packed io.Reader) (io.Reader, error) {
+	in, err := xz.NewReader(packed, maxDictionary)
+	return xzReader{in}, xzError(err)
+}
+
+// An xzReader names the limit, which any block of any stream may pass.
+type xzReader struct{ in io.Reader }
+
+func (r xzReader) Read(p []byte) (int, error) {
+	n, err := r.in.Read(p)
+	return n, xzError(err)
+}
+
+func xzError(err error) error {
+	switch {
+	case errors.Is(err, xz.ErrMemlimit):
+		return errDictionary
+	case errors.Is(err, xz.ErrBuf):
+		return io.ErrUnexpectedEOF
+	}
+	return err
+}
 
 func unpackZstd(packed io.Reader) (io.Reader, error) {
 	return zstd.NewReader(packed, zstd.WithDecoderConcurrency(1)) // which starts no goroutine

@@ -112,6 +112,10 @@ func unpackZipLZMA(packed io.Reader, size uint64) (io.Reader, error) {
 	if _, err := io.ReadFull(packed, header); err != nil {
 		return nil, err
 	}
+	dictionary := binary.LittleEndian.Uint32(header[before+1:])
+	if min(uint64(dictionary), size) > maxDictionary { // no more of it than the size is ever made
+		return nil, errDictionary
+	}
 	header = binary.LittleEndian.AppendUint64(header[before:], size)
 	return lzma.NewReader(bufio.NewReader(io.MultiReader(bytes.NewReader(header), packed)))
 }
