@@ -3,9 +3,11 @@ package stack
 import (
 	"cmp"
 	"context"
+	"image"
 	"sync"
 
 	lru "github.com/hashicorp/golang-lru/v2"
+	"github.com/zeebo/xxh3"
 
 	"github.com/espalier/espalier/internal/parallel"
 )
@@ -25,13 +27,31 @@ type judge struct {
 	threads   int
 	originals *lru.Cache[uint32, func() (Original, error)]
 
-	mu       sync.Mutex // guards the verdicts, and what is noted of pictures
+	mu       sync.Mutex // guards the maps, and what is noted of pictures
 	verdicts map[[2]uint32]bool
+	digests  map[uint32]digest
+}
+
+// A digest outlives a decoded original. Copies that differ only in their tags have the
+// same one, which settles them with no comparison and no second decoding.
+type digest struct {
+	pixels    xxh3.Uint128
+	size      image.Point
+	subsecond string
+}
+
+func digestOf(o Original) digest {
+	size := o.Luma.Rect.Size()
+	hash := xxh3.New()
+	for y := range size.Y {
+		_, _ = hash.Write(o.Luma.Pix[y*o.Luma.Stride:][:size.X]) // which never fails
+	}
+	return digest{pixels: hash.Sum128(), size: size, subsecond: o.Subsecond}
 }
 
 func newJudge(ctx context.Context, f *finder) *judge {
 	memory := min(cmp.Or(f.Memory, defaultMemory), defaultMemory)
-	j := &judge{ctx: ctx, finder: f, verdicts: map[[2]uint32]bool{}}
+	j := &judge{ctx: ctx, finder: f, verdicts: map[[2]uint32]bool{}, digests: map[uint32]digest{}}
 	j.threads = max(1, min(parallel.Threads(f.Threads), int(memory/memoryPerThread)))
 	j.originals, _ = lru.New[uint32, func() (Original, error)](originalsPerThread * j.threads) // fails only for a size below one
 	return j
@@ -60,9 +80,12 @@ func (j *judge) same(x, y uint32) bool {
 	if reached {
 		return verdict
 	}
+	if j.identical(x, y) {
+		return true
+	}
 	a, errA := j.original(pair[0])
 	b, errB := j.original(pair[1])
-	verdict = a.Luma != nil && b.Luma != nil && !conflict(a.Subsecond, b.Subsecond) && sameDetail(a, b)
+	verdict = a.Luma != nil && b.Luma != nil && !conflict(a.Subsecond, b.Subsecond) && (j.identical(x, y) || sameDetail(a, b))
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.verdicts[pair] = verdict
@@ -73,15 +96,36 @@ func (j *judge) same(x, y uint32) bool {
 	return verdict
 }
 
-// original decodes a picture, once for all who ask at about the same time, and notes its sharpness.
+// identical reports two originals that have been read, and had the same digest.
+func (j *judge) identical(x, y uint32) bool {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	first, read := j.digests[x]
+	return read && first == j.digests[y]
+}
+
+// note keeps an original's sharpness and digest, the first time that it is read.
+func (j *judge) note(i uint32, o Original) {
+	j.mu.Lock()
+	_, noted := j.digests[i]
+	j.mu.Unlock()
+	if noted {
+		return
+	}
+	sharpness := sharpnessOf(o.Luma)
+	d := digestOf(o)
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.finder.Pictures[i].Sharpness = sharpness
+	j.digests[i] = d
+}
+
+// original decodes a picture, once for all who ask at about the same time.
 func (j *judge) original(i uint32) (Original, error) {
 	load := sync.OnceValues(func() (Original, error) {
 		o, err := j.finder.Collection.Original(j.ctx, int(i))
 		if o.Luma != nil {
-			sharpness := sharpnessOf(o.Luma)
-			j.mu.Lock()
-			j.finder.Pictures[i].Sharpness = sharpness
-			j.mu.Unlock()
+			j.note(i, o)
 		}
 		return o, err
 	})

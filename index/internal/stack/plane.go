@@ -19,9 +19,10 @@ func Luma(img image.Image) *image.Gray {
 	grey := image.NewGray(image.Rectangle{Max: size})
 	for y := range size.Y {
 		line := colours.Pix[y*colours.Stride:]
-		for x := range size.X {
-			r, g, b := int(line[4*x]), int(line[4*x+1]), int(line[4*x+2])
-			grey.Pix[y*grey.Stride+x] = byte((299*r + 587*g + 114*b + 500) / 1000) // as in JPEG
+		out := grey.Pix[y*grey.Stride:][:size.X]
+		for x := range out {
+			rgb := line[4*x : 4*x+3 : 4*x+3]
+			out[x] = byte((299*uint32(rgb[0]) + 587*uint32(rgb[1]) + 114*uint32(rgb[2]) + 500) / 1000) // as in JPEG
 		}
 	}
 	return grey
@@ -40,20 +41,12 @@ func planeOf(img *image.Gray, size image.Point) plane { return resample(img, siz
 func softPlaneOf(img *image.Gray, size image.Point) plane { return resample(img, size, imaging.Linear) }
 
 func resample(img *image.Gray, size image.Point, filter imaging.ResampleFilter) plane {
-	pixels := img.Pix
-	stride := img.Stride
-	step := 1
-	if img.Rect.Size() != size {
-		resized := imaging.Resize(img, size.X, size.Y, filter)
-		pixels = resized.Pix
-		stride = resized.Stride
-		step = 4
-	}
+	img = resize(img, size, filter)
 	p := plane{size.X, size.Y, make([]float32, size.X*size.Y)}
 	for y := range p.height {
 		row := p.row(y)
-		for x := range row {
-			row[x] = float32(pixels[y*stride+x*step])
+		for x, level := range img.Pix[y*img.Stride:][:len(row)] {
+			row[x] = float32(level)
 		}
 	}
 	return p

@@ -19,11 +19,16 @@ func sharpnessOf(img *image.Gray) Sharpness {
 // energy measures along lines that start lineStep apart, whose pixels are pixelStep apart.
 func energy(pixels []byte, lines, lineStep, length, pixelStep int) float64 {
 	var squares, count float64
+	const before, after = 2, 3 // the reach of the difference, for which the ends are repeated
+	padded := make([]float64, before+length+after)
 	for line := 0; line < lines; line += lines/sampledLines | 1 {
-		at := func(i int) float64 { return float64(pixels[line*lineStep+min(max(i, 0), length-1)*pixelStep]) }
+		for i := range padded {
+			padded[i] = float64(pixels[line*lineStep+min(max(i-before, 0), length-1)*pixelStep])
+		}
 		for i := range length {
+			at := (*[before + 1 + after]float64)(padded[i:])
 			// The sixth-order difference. A plain one would understate fine detail, and so favour enlargements.
-			slope := 75.0/64*(at(i+1)-at(i)) - 25.0/384*(at(i+2)-at(i-1)) + 3.0/640*(at(i+3)-at(i-2))
+			slope := 75.0/64*(at[3]-at[2]) - 25.0/384*(at[4]-at[1]) + 3.0/640*(at[5]-at[0])
 			squares += slope * slope
 			count++
 		}
