@@ -109,7 +109,8 @@ func (s *split) prepare(m Matrix, k int, opts Options) error {
 	if err := m.Check(); err != nil {
 		return err
 	}
-	s.view, s.beta = view{m, opts.Rows, m.Len()}, DefaultBeta
+	s.view = view{m, opts.Rows, m.Len()}
+	s.beta = DefaultBeta
 	for _, row := range opts.Rows {
 		if int(row) >= s.n {
 			return fmt.Errorf("there is no row %d in a matrix of %d", row, s.n)
@@ -161,7 +162,8 @@ func (r *Result) fillEmpty() {
 		for ; r.Sizes[c] == 0; row++ {
 			if from := r.Labels[row]; r.Sizes[from] > 1 {
 				r.Sizes[from]--
-				r.Labels[row], r.Sizes[c] = int32(c), 1
+				r.Labels[row] = int32(c)
+				r.Sizes[c] = 1
 			}
 		}
 	}

@@ -97,9 +97,11 @@ func (v *view) ahead(first int, into *kernel.Ahead) *kernel.Ahead {
 	}
 	for r := range into.Rows {
 		if start := v.row(first+r) * v.Cols; v.Half != nil {
-			into.Rows[r], into.Bytes = kernel.Address(v.Half[start:]), 2*v.Cols
+			into.Rows[r] = kernel.Address(v.Half[start:])
+			into.Bytes = 2 * v.Cols
 		} else {
-			into.Rows[r], into.Bytes = kernel.Address(v.Data[start:]), 4*v.Cols
+			into.Rows[r] = kernel.Address(v.Data[start:])
+			into.Bytes = 4 * v.Cols
 		}
 	}
 	return into

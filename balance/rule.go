@@ -41,7 +41,8 @@ func (r *rule) weigh(beta, meanDistance float64, n int) {
 	if alpha < 1e-30 { // all rows are the same: only sizes can decide
 		alpha = 1e-30
 	}
-	r.likeness, r.perRow = float32(1-beta), beta*alpha
+	r.likeness = float32(1 - beta)
+	r.perRow = beta * alpha
 	for k := range r.sizes {
 		r.add(int32(k), 0)
 	}

@@ -43,7 +43,8 @@ func (s *split) seeds(rng *rand.Rand) (*kernel.Block, float64) {
 				sum += d * d
 			}
 			if sum < total {
-				best, total = t, sum
+				best = t
+				total = sum
 			}
 		}
 		seeds.Copy(c, &candidates, best)

@@ -146,7 +146,8 @@ func (s *split) pass(r *run) (moved int) {
 		sum = sum + float64(own)
 		squares = squares + float64(own)*float64(own)
 	})
-	r.meanDistance, r.squaredError = sum/float64(len(r.labels)), squares
+	r.meanDistance = sum / float64(len(r.labels))
+	r.squaredError = squares
 	return moved
 }
 

@@ -160,7 +160,8 @@ func (j *job) tiff(ctx context.Context) error {
 	// Many RAW formats are TIFFs whose first page is a stamp-sized preview.
 	if first := all[0]; KindOfName(j.in.Name) == Raw || first.Int(tiffdir.DNGVersion) != 0 ||
 		first.Int(tiffdir.SubfileType) == 1 && first.Int(tiffdir.SubIFDs) != 0 {
-		j.base.Kind, j.base.Format = Raw, "raw"
+		j.base.Kind = Raw
+		j.base.Format = "raw"
 		if err := j.raw(ctx); !errors.Is(err, errNoDecoder) {
 			return err
 		}
@@ -266,7 +267,8 @@ func (j *job) raw(ctx context.Context) error {
 		}
 		if m := rest[at+3]; (m == 0xdb || m == 0xc4 || m >= 0xe0 && m <= 0xee) &&
 			d.Open(rest[at:min(len(rest), at+256<<10)]) == nil && d.Width*d.Height > largest {
-			best, largest = rest[at:], d.Width*d.Height
+			best = rest[at:]
+			largest = d.Width * d.Height
 		}
 		rest = rest[at+3:]
 	}

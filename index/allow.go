@@ -12,11 +12,11 @@ import (
 
 	"github.com/espalier/espalier/features"
 	"github.com/espalier/espalier/features/concept"
-	"github.com/espalier/espalier/index/internal/generation"
-	"github.com/espalier/espalier/index/internal/gist"
 	"github.com/espalier/espalier/index/internal/label"
 	"github.com/espalier/espalier/index/internal/scrub"
-	"github.com/espalier/espalier/index/internal/segment"
+	"github.com/espalier/espalier/index/internal/store/generation"
+	"github.com/espalier/espalier/index/internal/store/segment"
+	"github.com/espalier/espalier/index/internal/text"
 )
 
 var (
@@ -111,7 +111,7 @@ func (p *publication) picture(hit int) (Detail, label.Picture, error) {
 			Width:       r.Width,
 			Height:      r.Height,
 			Kind:        string(r.Kind),
-			Frame:       int(p.v.Shelf.Key(p.v.Entries.At(position).Ref).Frame),
+			Frame:       int(p.v.Segments.Key(p.v.Entries.At(position).Ref).Frame),
 			Time:        r.Time,
 		},
 		Format:   r.Format,
@@ -119,7 +119,7 @@ func (p *publication) picture(hit int) (Detail, label.Picture, error) {
 		Fields:   p.allowed.fields(meta.Fields),
 		Concepts: []string{},
 	}
-	words := gist.Text{Title: d.Title, Caption: d.Caption, Tags: gist.TagsOf(d.Tags, d.Fields), MachineTags: d.MachineTags}
+	words := text.Text{Title: d.Title, Caption: d.Caption, Tags: text.TagsOf(d.Tags, d.Fields), MachineTags: d.MachineTags}
 	words.Path = p.allowed.addFacts(&d, r)
 	words.Alt = d.Alt
 
@@ -127,14 +127,14 @@ func (p *publication) picture(hit int) (Detail, label.Picture, error) {
 	if p.allowed.facts["concepts"] {
 		kb = p.v.knowledge()
 	}
-	own, err := gist.OfText(kb, words)
+	own, err := text.OfText(kb, words)
 	if err != nil {
 		return Detail{}, label.Picture{}, err
 	}
-	text := gist.Item{Own: own, Picture: -1}
-	d.Concepts = append(d.Concepts, gist.Concepts(text)...)
+	given := text.Item{Own: own, Picture: -1}
+	d.Concepts = append(d.Concepts, text.Concepts(given)...)
 	return d, label.Picture{
-		Text:     text,
+		Text:     given,
 		FileName: path.Base(words.Path),
 		Meta:     features.Metadata{Title: d.Title, Caption: d.Caption, Taken: d.Taken, Fields: d.Fields},
 		Colours:  r.Colours,

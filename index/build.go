@@ -13,10 +13,10 @@ import (
 	"github.com/espalier/espalier/features"
 	"github.com/espalier/espalier/features/model"
 	"github.com/espalier/espalier/index/internal/build"
-	"github.com/espalier/espalier/index/internal/generation"
-	"github.com/espalier/espalier/index/internal/manifest"
+	"github.com/espalier/espalier/index/internal/projection"
 	"github.com/espalier/espalier/index/internal/source"
-	"github.com/espalier/espalier/index/internal/space"
+	"github.com/espalier/espalier/index/internal/store/generation"
+	"github.com/espalier/espalier/index/internal/store/manifest"
 	"github.com/espalier/espalier/tree"
 )
 
@@ -132,7 +132,7 @@ func Build(ctx context.Context, dir string, sources []string, opts BuildOptions)
 				"the index has %d fields, which is the limit: any further columns cannot be filtered or exported", generation.MaxFields))
 		}
 		for _, ref := range v.Skips.All() {
-			if program := v.Shelf.Record(ref).Needs; program != "" {
+			if program := v.Segments.Record(ref).Needs; program != "" {
 				r.Waiting[program]++
 			}
 		}
@@ -154,9 +154,11 @@ func (o *BuildOptions) configure(s *manifest.Settings) error {
 	if s.Fanout == 0 {
 		s.Shape = manifest.Shape{
 			Fanout: tree.DefaultFanout, LeafSize: tree.DefaultLeafSize, Balance: balance.DefaultBeta,
-			TextWeight: space.DefaultTextWeight,
+			TextWeight: projection.DefaultTextWeight,
 		}
-		s.PathText, s.ThumbSize, s.MaxFrames = true, features.DefaultThumbSize, 12
+		s.PathText = true
+		s.ThumbSize = features.DefaultThumbSize
+		s.MaxFrames = 12
 	}
 	s.Fanout = cmp.Or(o.Fanout, s.Fanout)
 	s.LeafSize = cmp.Or(o.LeafSize, s.LeafSize)

@@ -4,7 +4,7 @@ import (
 	"context"
 	"sync"
 
-	"github.com/espalier/espalier/index/internal/arrange"
+	"github.com/espalier/espalier/index/internal/build/arrange"
 	"github.com/espalier/espalier/index/internal/label"
 	"github.com/espalier/espalier/index/internal/query"
 	"github.com/espalier/espalier/internal/blockfile"
@@ -67,7 +67,7 @@ func (v *view) countCovered(ctx context.Context) ([]int, error) {
 			counts := make([]int, len(path))
 			checker := label.NewChecker(vocabulary)
 			for position := nodes[leaf].Start; position < nodes[leaf].End; position++ {
-				checker.Read(arrange.LabelInput(v.Shelf, v.Entries.At(int(position)).Ref))
+				checker.Read(arrange.LabelInput(v.Segments, v.Entries.At(int(position)).Ref))
 				for step, node := range path {
 					if checker.Covers(keys[node]) {
 						counts[step]++

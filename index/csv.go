@@ -11,7 +11,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/espalier/espalier/index/internal/generation"
+	"github.com/espalier/espalier/index/internal/store/generation"
 	"github.com/espalier/espalier/internal/blockfile"
 )
 

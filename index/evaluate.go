@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/espalier/espalier/features"
-	"github.com/espalier/espalier/index/internal/generation"
+	"github.com/espalier/espalier/index/internal/store/generation"
 	"github.com/espalier/espalier/tree"
 )
 

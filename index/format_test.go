@@ -14,10 +14,10 @@ import (
 	"testing"
 
 	"github.com/espalier/espalier/features/descriptor"
-	"github.com/espalier/espalier/index/internal/generation"
-	"github.com/espalier/espalier/index/internal/manifest"
-	"github.com/espalier/espalier/index/internal/segment"
-	"github.com/espalier/espalier/index/internal/stack"
+	"github.com/espalier/espalier/index/internal/duplicates"
+	"github.com/espalier/espalier/index/internal/store/generation"
+	"github.com/espalier/espalier/index/internal/store/manifest"
+	"github.com/espalier/espalier/index/internal/store/segment"
 	"github.com/espalier/espalier/internal/blockfile"
 	"github.com/espalier/espalier/internal/fixture"
 	"github.com/espalier/espalier/tree"
@@ -77,11 +77,11 @@ func rawBytes[T any](value T) []byte { return blockfile.AsBytes([]T{value}) }
 func TestStoredStructsHaveTheDocumentedBytes(t *testing.T) {
 	type spare = []byte
 	key := segment.Key{
-		File: 1, Stamp: 2, TextStamp: 3, Place: 4, Content: 5, Text: 6, Look: 7, Source: 8, Name: 9,
+		File: 1, Stamp: 2, TextStamp: 3, Place: 4, Content: 5, Text: 6, Features: 7, Source: 8, Name: 9,
 		Page: -1, Frame: 10, State: segment.Marker, First: true, PictureOnPage: 11,
 	}
-	identity := generation.Identity{ID: 1, Place: 2, Content: 3, Text: 4, Look: 5, Name: 6, Source: 7}
-	outline := generation.Outline{Signature: stack.Signature{8, 9}, Colour: [3]byte{10, 11, 12}, Known: true}
+	identity := generation.Identity{ID: 1, Place: 2, Content: 3, Text: 4, Features: 5, Name: 6, Source: 7}
+	outline := generation.Outline{Signature: duplicates.Signature{8, 9}, Colour: [3]byte{10, 11, 12}, Known: true}
 	ref := segment.Ref{Segment: 1, Row: 2}
 	node := tree.Node{
 		ID: 1, Parent: 2, First: 3, Children: 4, Start: 5, End: 6, Built: 7, Changed: 8,
@@ -104,10 +104,10 @@ func TestStoredStructsHaveTheDocumentedBytes(t *testing.T) {
 		{"looks", rawBytes(descriptor.Descriptor{1}), []any{[432]byte{1}}},
 		{"identities", rawBytes(identity), []any{[]uint64{1, 2, 3}, []uint32{4, 5, 6, 7}}},
 		{
-			"entries", rawBytes(generation.Entry{Ref: ref, Taken: -3, Span: 4, Bar: 0.5}),
+			"entries", rawBytes(generation.Entry{Ref: ref, Taken: -3, Span: 4, Threshold: 0.5}),
 			[]any{[]uint32{1, 2}, int64(-3), uint32(4), float32(0.5)},
 		},
-		{"signatures", rawBytes(stack.Signature{1, 2}), []any{[]uint64{1, 2}}},
+		{"signatures", rawBytes(duplicates.Signature{1, 2}), []any{[]uint64{1, 2}}},
 		{"live", rawBytes(ref), []any{[]uint32{1, 2}}},
 		{
 			"departed", rawBytes(generation.Departed{Identity: identity, Outline: outline}),

@@ -36,7 +36,7 @@ func (v *view) filesOf(ctx context.Context, positions []uint32) (files []*wanted
 	withFrames := map[place]*wantedFile{}
 	err = each(ctx, positions, func(position int) error {
 		r := v.record(position)
-		key := v.Shelf.Key(v.Entries.At(position).Ref)
+		key := v.Segments.Key(v.Entries.At(position).Ref)
 		f := &wantedFile{pictureFile: v.fileOf(position)}
 		at := place{f.holder, f.Member}
 		if earlier := withFrames[at]; earlier != nil {

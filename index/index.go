@@ -15,12 +15,12 @@ import (
 	"github.com/espalier/espalier/features/concept"
 	"github.com/espalier/espalier/features/model"
 	"github.com/espalier/espalier/index/internal/build"
-	"github.com/espalier/espalier/index/internal/disk"
-	"github.com/espalier/espalier/index/internal/generation"
-	"github.com/espalier/espalier/index/internal/manifest"
 	"github.com/espalier/espalier/index/internal/query"
 	"github.com/espalier/espalier/index/internal/source"
+	"github.com/espalier/espalier/index/internal/store/generation"
+	"github.com/espalier/espalier/index/internal/store/manifest"
 	"github.com/espalier/espalier/internal/blockfile"
+	"github.com/espalier/espalier/internal/disk"
 )
 
 // The kinds of error that a caller may want to tell apart, with errors.Is.
@@ -122,7 +122,9 @@ func (x *Index) refresh() (err error) {
 			next.users.Store(1)
 		}
 		x.current.release()
-		x.seen, x.manifest, x.current = info, m, next
+		x.seen = info
+		x.manifest = m
+		x.current = next
 		return nil
 	}
 	return err
@@ -142,7 +144,8 @@ func (x *Index) Close() error {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	x.current.release()
-	x.current, x.closed = nil, true
+	x.current = nil
+	x.closed = true
 	return nil
 }
 

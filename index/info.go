@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/espalier/espalier/index/internal/build"
-	"github.com/espalier/espalier/index/internal/generation"
-	"github.com/espalier/espalier/index/internal/segment"
+	"github.com/espalier/espalier/index/internal/store/generation"
+	"github.com/espalier/espalier/index/internal/store/segment"
 	"github.com/espalier/espalier/internal/blockfile"
 	"github.com/espalier/espalier/tree"
 )
@@ -24,7 +24,7 @@ func (x *Index) Info() (Info, error) {
 	info := Info{
 		Dir: x.dir, Format: m.Format, Sources: []string{}, Generation: m.Generation, Built: m.Built, Segments: len(m.Segments),
 		Fanout: s.Fanout, LeafSize: s.LeafSize, Balance: s.Balance, Seed: s.Seed, TextWeight: s.TextWeight, PathText: s.PathText,
-		ThumbSize: s.ThumbSize, KB: string(s.KB), Model: string(s.Model), Visual: m.Recipe.Pixels.Describes,
+		ThumbSize: s.ThumbSize, KB: string(s.KB), Model: string(s.Model), Visual: m.Recipe.Pixels.ReadsText,
 		Fields: []string{}, Suggestions: append([]string{}, s.Suggestions...),
 	}
 	info.Split = string(s.TreeOptions().Split)
@@ -82,8 +82,8 @@ func (x *Index) Skipped(offset, limit int) ([]Skip, error) {
 		from, to, err := pageOf(v.Skips.Len(), offset, limit, v.Skips.Len())
 		skips := []Skip{}
 		for _, ref := range v.Skips.Slice(from, to) {
-			record := v.Shelf.Record(ref)
-			skips = append(skips, Skip{escapeBytes(v.location(v.Shelf.Key(ref).Source, record)), record.Reason})
+			record := v.Segments.Record(ref)
+			skips = append(skips, Skip{escapeBytes(v.location(v.Segments.Key(ref).Source, record)), record.Reason})
 		}
 		return skips, err
 	})
@@ -113,8 +113,8 @@ func (x *Index) DiskUsage() (DiskUsage, error) {
 		files, _ := filepath.Glob(filepath.Join(v.SearchDir(), "store", "*"))
 		files = append(files, filepath.Join(filepath.Dir(v.SearchDir()), generation.Columns))
 		for _, number := range v.Manifest.Segments {
-			s, _ := v.Shelf.At(segment.Ref{Segment: number})
-			files = append(files, v.Shelf.Path(number))
+			s, _ := v.Segments.At(segment.Ref{Segment: number})
+			files = append(files, v.Segments.Path(number))
 			u.ThumbBytes = u.ThumbBytes + s.Section("thumbs").Len()
 		}
 		for _, file := range files {

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/espalier/espalier/features/descriptor"
-	"github.com/espalier/espalier/index/internal/segment"
+	"github.com/espalier/espalier/index/internal/store/segment"
 	"github.com/espalier/espalier/internal/fixture"
 )
 

@@ -7,8 +7,8 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/espalier/espalier/index/internal/segment"
 	"github.com/espalier/espalier/index/internal/source"
+	"github.com/espalier/espalier/index/internal/store/segment"
 )
 
 // location is a picture's path or URL. A member follows its container after a "#", and so
@@ -36,7 +36,7 @@ func (v *view) sharedAddresses() *addressSet {
 		shared := &addressSet{has: map[string]bool{}}
 		holders := map[uint64]uint64{} // by the hash of a URL, the first file to have it
 		for position := range v.Len() {
-			s, row := v.Shelf.At(v.Entries.At(position).Ref)
+			s, row := v.Segments.At(v.Entries.At(position).Ref)
 			container, member := s.Name(row)
 			if !isAddress(container, member) {
 				continue

@@ -97,7 +97,7 @@ func (v *view) covers(n tree.Node, hits *query.Hits) []uint32 {
 		repeats := func(cover uint32) bool { return cover == position || v.sameStack(cover, position) }
 		switch {
 		case slices.ContainsFunc(covers, repeats) || slices.ContainsFunc(flawed, repeats):
-		case v.Shelf.Flawed(v.Entries.At(int(position)).Ref):
+		case v.Segments.Flawed(v.Entries.At(int(position)).Ref):
 			flawed = append(flawed, position)
 		default:
 			covers = append(covers, position)

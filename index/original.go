@@ -27,7 +27,7 @@ type pictureFile struct {
 
 func (v *view) fileOf(position int) *pictureFile {
 	r := v.record(position)
-	key := v.Shelf.Key(v.Entries.At(position).Ref)
+	key := v.Segments.Key(v.Entries.At(position).Ref)
 	holder := v.sources[key.Source].Locate(r.Path)
 	for prefix, folder := range v.x.opts.Mounts {
 		if rest, found := strings.CutPrefix(holder, strings.TrimSuffix(prefix, "/")+"/"); found {

@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 
 	"github.com/espalier/espalier/index/internal/build"
-	"github.com/espalier/espalier/index/internal/manifest"
 	"github.com/espalier/espalier/index/internal/source"
+	"github.com/espalier/espalier/index/internal/store/manifest"
 )
 
 // CheckOutput returns an ErrInvalid if writing a file or folder at path would cost

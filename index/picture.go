@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"github.com/espalier/espalier/features"
-	"github.com/espalier/espalier/index/internal/gist"
 	"github.com/espalier/espalier/index/internal/query"
-	"github.com/espalier/espalier/index/internal/segment"
+	"github.com/espalier/espalier/index/internal/store/segment"
+	"github.com/espalier/espalier/index/internal/text"
 )
 
 // id spells a picture's id. The letter keeps spreadsheets from taking it for a number.
@@ -42,12 +42,12 @@ func about[T any](x *Index, id string, query func(v *view, position int) (T, err
 }
 
 func (v *view) record(position int) *segment.Record {
-	return v.Shelf.Record(v.Entries.At(position).Ref)
+	return v.Segments.Record(v.Entries.At(position).Ref)
 }
 
-func (v *view) gist(position int) gist.Item {
-	s, row := v.Shelf.At(v.Entries.At(position).Ref)
-	return s.Gist(row)
+func (v *view) storedText(position int) text.Item {
+	s, row := v.Segments.At(v.Entries.At(position).Ref)
+	return s.Text(row)
 }
 
 func nameOf(r *segment.Record) string {
@@ -63,7 +63,7 @@ func (v *view) item(position int) Item { return v.itemOf(position, v.record(posi
 
 func (v *view) itemOf(position int, r *segment.Record) Item {
 	meta := r.Meta()
-	key := v.Shelf.Key(v.Entries.At(position).Ref)
+	key := v.Segments.Key(v.Entries.At(position).Ref)
 	it := Item{
 		ID: v.id(position), Source: escapeBytes(v.location(key.Source, r)), Node: "root", Branch: []string{}, Label: v.label(0),
 		Title: cmp.Or(meta.Title, meta.Alt), Caption: meta.Caption, Tags: append([]string{}, meta.Tags...), Taken: meta.Taken,
@@ -90,7 +90,7 @@ func (v *view) detail(position int) Detail {
 		Camera: meta.Camera, GPS: meta.GPS, TakenFrom: meta.TakenFrom, Turned: r.Turned, Toned: r.Toned,
 		Fields: append([]features.Field{}, meta.Fields...), Companions: r.Companions, Page: r.Page, PageTitle: r.PageTitle,
 		Context:  r.Context,
-		Concepts: append([]string{}, gist.Concepts(v.gist(position))...), Warning: strings.Trim(r.Warning+"; "+r.OuterWarning, "; "),
+		Concepts: append([]string{}, text.Concepts(v.storedText(position))...), Warning: strings.Trim(r.Warning+"; "+r.OuterWarning, "; "),
 	}
 	if r.Page != "" && !strings.Contains(r.Page, "://") {
 		d.Page = src.Locate(r.Page)
@@ -111,7 +111,7 @@ func (x *Index) Item(id string) (Detail, error) {
 		}
 		vocabulary, err := v.Vocabulary()
 		if err == nil && len(d.Concepts) == 0 && d.Context != "" { // with no knowledge base, the collection's own terms
-			terms := vocabulary.Terms(v.gist(position))
+			terms := vocabulary.Terms(v.storedText(position))
 			for _, term := range terms[:min(len(terms), 10)] {
 				d.Concepts = append(d.Concepts, term.Text)
 			}
@@ -123,7 +123,7 @@ func (x *Index) Item(id string) (Detail, error) {
 // Thumb returns a picture's thumbnail, a JPEG. A side above 0 may shrink it further.
 func (x *Index) Thumb(ctx context.Context, id string, side int) ([]byte, error) {
 	return about(x, id, func(v *view, position int) ([]byte, error) {
-		s, row := v.Shelf.At(v.Entries.At(position).Ref)
+		s, row := v.Segments.At(v.Entries.At(position).Ref)
 		if side <= 0 || side >= s.Recipe.Pixels.ThumbSize || len(s.Thumbs.At(row)) < 3000 {
 			return bytes.Clone(s.Thumbs.At(row)), nil
 		}

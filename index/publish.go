@@ -106,7 +106,7 @@ func (p *publication) publishedChildren(origin int) (children []int) {
 // maxSuggestions is how many searches fit the first screen.
 const maxSuggestions = 5
 
-// label names the published nodes. It must not use the index's labels, gists or
+// label names the published nodes. It must not use the index's labels, stored texts or
 // vocabulary, which hold the words of other pictures, of paths and of private columns.
 func (p *publication) label(ctx context.Context) error {
 	pictures := make([]label.Picture, len(p.hits.Positions))

@@ -10,10 +10,10 @@ import (
 	"testing"
 
 	"github.com/espalier/espalier/index/internal/build"
-	"github.com/espalier/espalier/index/internal/extract"
-	"github.com/espalier/espalier/index/internal/manifest"
-	"github.com/espalier/espalier/index/internal/segment"
+	"github.com/espalier/espalier/index/internal/build/extract"
 	"github.com/espalier/espalier/index/internal/source"
+	"github.com/espalier/espalier/index/internal/store/manifest"
+	"github.com/espalier/espalier/index/internal/store/segment"
 	"github.com/espalier/espalier/internal/fixture"
 )
 

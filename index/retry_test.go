@@ -11,7 +11,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/espalier/espalier/index/internal/disk"
+	"github.com/espalier/espalier/internal/disk"
 	"github.com/espalier/espalier/internal/fixture"
 )
 

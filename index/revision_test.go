@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/espalier/espalier/index/internal/segment"
+	"github.com/espalier/espalier/index/internal/store/segment"
 	"github.com/espalier/espalier/internal/fixture"
 )
 
@@ -42,7 +42,7 @@ func TestAnOpenIndexKeepsWhatAnUpdateLeavesAlone(t *testing.T) {
 	b.build(BuildOptions{}, "")
 	x := b.open()
 	firstSegment := func() *segment.Segment {
-		s, err := answer(x, func(v *view) (*segment.Segment, error) { return v.Shelf.Open(1) })
+		s, err := answer(x, func(v *view) (*segment.Segment, error) { return v.Segments.Open(1) })
 		fixture.Must(t, err)
 		return s
 	}

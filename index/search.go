@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/espalier/espalier/index/entity"
-	"github.com/espalier/espalier/index/internal/fulltext"
-	"github.com/espalier/espalier/index/internal/gist"
 	"github.com/espalier/espalier/index/internal/query"
+	"github.com/espalier/espalier/index/internal/store/fulltext"
+	"github.com/espalier/espalier/index/internal/text"
 	"github.com/espalier/espalier/index/internal/tristage"
 )
 
@@ -48,11 +48,11 @@ func (x *Index) Search(ctx context.Context, q Query) (Results, error) {
 		if r.Hits, err = v.page(list, q, DefaultLimit); err != nil || !q.Group {
 			return r, err
 		}
-		stored := make([]gist.Hit, len(r.Hits))
+		stored := make([]text.Hit, len(r.Hits))
 		for i, it := range r.Hits {
 			position := list.Position(q.Offset + i)
 			vector := v.Rows(position, position+1).Row(0, make([]float32, v.Meta.Dims))
-			stored[i] = gist.Hit{ID: it.ID, Item: v.gist(position), Vector: vector}
+			stored[i] = text.Hit{ID: it.ID, Item: v.storedText(position), Vector: vector}
 		}
 		vocabulary, err := v.Vocabulary()
 		if err != nil {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/espalier/espalier/features"
 	"github.com/espalier/espalier/features/descriptor"
-	"github.com/espalier/espalier/index/internal/space"
+	"github.com/espalier/espalier/index/internal/projection"
 )
 
 const (
@@ -44,22 +44,22 @@ func (x *Index) SimilarTo(ctx context.Context, file []byte, limit int) ([]Item, 
 		if v.Len() == 0 {
 			return []Item{}, nil
 		}
-		look, err := v.lookOf(ctx, file)
+		visual, err := v.featuresOf(ctx, file)
 		if err != nil {
 			return nil, err
 		}
 		fitted, err := v.Space()
 		if err != nil {
 			return nil, err
-		} else if len(look) != fitted.Inputs {
-			return nil, errorf(ErrInvalid, "the model makes %d dimensions, but the index's vectors have %d", len(look), fitted.Inputs)
+		} else if len(visual) != fitted.Inputs {
+			return nil, errorf(ErrInvalid, "the model makes %d dimensions, but the index's vectors have %d", len(visual), fitted.Inputs)
 		}
-		// A file has no text, so it is compared on the look alone.
-		return v.nearest(fitted.Looks([]space.Item{{Look: look}}), limit, -1)
+		// A file has no text, so it is compared on its features alone.
+		return v.nearest(fitted.VisualParts([]projection.Item{{Features: visual}}), limit, -1)
 	})
 }
 
-func (v *view) lookOf(ctx context.Context, file []byte) (look []float32, err error) {
+func (v *view) featuresOf(ctx context.Context, file []byte) (visual []float32, err error) {
 	pixels := v.Manifest.Recipe.Pixels
 	opts := features.Options{ThumbSize: v.Manifest.Settings.ThumbSize, MaxFrames: 1}
 	describe := func(p features.Picture) ([]float32, error) {
@@ -74,11 +74,11 @@ func (v *view) lookOf(ctx context.Context, file []byte) (look []float32, err err
 		info, _ := m.Info()
 		opts.MinSide = info.MinSide
 		describe = func(p features.Picture) ([]float32, error) {
-			sights, err := m.Embed([]features.Picture{p})
+			embeddings, err := m.Embed([]features.Picture{p})
 			if err != nil {
 				return nil, err
 			}
-			return sights[0].Vector, nil
+			return embeddings[0].Vector, nil
 		}
 	} else if pixels.OwnVectors {
 		return nil, errorf(ErrInvalid,

@@ -7,10 +7,10 @@ import (
 	"slices"
 
 	"github.com/espalier/espalier/features"
-	"github.com/espalier/espalier/index/internal/manifest"
 	"github.com/espalier/espalier/index/internal/query"
-	"github.com/espalier/espalier/index/internal/segment"
 	"github.com/espalier/espalier/index/internal/source"
+	"github.com/espalier/espalier/index/internal/store/manifest"
+	"github.com/espalier/espalier/index/internal/store/segment"
 )
 
 // A spareFinder decides which files can be deleted. People delete files, and a
@@ -24,7 +24,7 @@ type spareFinder struct {
 
 func newSpareFinder(v *view) *spareFinder { return &spareFinder{v, map[uint64]bool{}} }
 
-func (v *view) rowKey(position int) segment.Key { return v.Shelf.Key(v.Entries.At(position).Ref) }
+func (v *view) rowKey(position int) segment.Key { return v.Segments.Key(v.Entries.At(position).Ref) }
 
 // isSpare reports whether the whole file of a picture can go.
 func (f *spareFinder) isSpare(position int) bool {

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/espalier/espalier/features"
-	"github.com/espalier/espalier/index/internal/segment"
-	"github.com/espalier/espalier/index/internal/stack"
+	"github.com/espalier/espalier/index/internal/duplicates"
+	"github.com/espalier/espalier/index/internal/store/segment"
 	"github.com/espalier/espalier/internal/date"
 )
 
@@ -16,7 +16,7 @@ func hasSurplus(own, best *pictureFile, ownRecord, bestRecord *segment.Record) b
 	if saysMore(ownRecord.Own, bestRecord) || isMasterOf(ownRecord, bestRecord) {
 		return true
 	}
-	extras, err := stack.ReadExtras(own.holder, own.format)
+	extras, err := duplicates.ReadExtras(own.holder, own.format)
 	if err != nil || extras.Clip {
 		return true
 	}
@@ -26,7 +26,7 @@ func hasSurplus(own, best *pictureFile, ownRecord, bestRecord *segment.Record) b
 	if best.Member != "" { // its header is not at hand
 		return true
 	}
-	bestExtras, err := stack.ReadExtras(best.holder, best.format)
+	bestExtras, err := duplicates.ReadExtras(best.holder, best.format)
 	return err != nil || !bestExtras.Deep
 }
 

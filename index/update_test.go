@@ -17,7 +17,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/espalier/espalier/index/internal/disk"
+	"github.com/espalier/espalier/internal/disk"
 	"github.com/espalier/espalier/internal/fixture"
 )
 

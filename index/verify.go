@@ -8,10 +8,10 @@ import (
 	"slices"
 
 	"github.com/espalier/espalier/index/internal/build"
-	"github.com/espalier/espalier/index/internal/generation"
-	"github.com/espalier/espalier/index/internal/manifest"
 	"github.com/espalier/espalier/index/internal/query"
-	"github.com/espalier/espalier/index/internal/segment"
+	"github.com/espalier/espalier/index/internal/store/generation"
+	"github.com/espalier/espalier/index/internal/store/manifest"
+	"github.com/espalier/espalier/index/internal/store/segment"
 	"github.com/espalier/espalier/internal/blockfile"
 	"github.com/espalier/espalier/internal/parallel"
 )
@@ -28,11 +28,11 @@ func Verify(ctx context.Context, dir string) (problems []string, err error) {
 	}
 	g, unopened := generation.Open(dir, m) // first, as its pin holds the segments
 	found := make([]error, len(m.Segments))
-	shelf := &segment.Shelf{Dir: filepath.Join(dir, manifest.Segments)}
-	defer shelf.Close()
+	segments := &segment.Set{Dir: filepath.Join(dir, manifest.Segments)}
+	defer segments.Close()
 	err = parallel.For(ctx, 0, len(m.Segments), func(_, i int) error {
 		var s *segment.Segment
-		s, found[i] = shelf.Open(m.Segments[i])
+		s, found[i] = segments.Open(m.Segments[i])
 		if s != nil {
 			found[i] = s.Verify()
 		}
@@ -41,7 +41,7 @@ func Verify(ctx context.Context, dir string) (problems []string, err error) {
 	found = append(found, unopened)
 	if g != nil {
 		defer g.Close()
-		g.Shelf = shelf
+		g.Segments = segments
 		found = append(found, g.File.Verify(), g.CheckSearch(), g.CheckLedgerCopy())
 		if errors.Join(found...) == nil && err == nil {
 			found = append(found, blockfile.Guard(func() error { return errors.Join(checkTree(g), checkPictures(g), checkWhole(g)) }))
@@ -91,7 +91,7 @@ func checkWhole(g *generation.Generation) error {
 	waiting := 0
 	example := ""
 	for _, entry := range g.Entries.All() {
-		if s, row := g.Shelf.At(entry.Ref); s.Awaits(row) {
+		if s, row := g.Segments.At(entry.Ref); s.Awaits(row) {
 			example, _ = s.Name(row)
 			waiting++
 		}
@@ -109,8 +109,8 @@ func checkPictures(g *generation.Generation) error {
 		return errors.New("the generation's columns differ in length")
 	}
 	for position, entry := range g.Entries.All() {
-		if key := g.Shelf.Key(entry.Ref); key.State != segment.Picture || key.Place != identities[position].Place {
-			return fmt.Errorf("%s is not the segment that the generation was made from", g.Shelf.Path(entry.Segment))
+		if key := g.Segments.Key(entry.Ref); key.State != segment.Picture || key.Place != identities[position].Place {
+			return fmt.Errorf("%s is not the segment that the generation was made from", g.Segments.Path(entry.Segment))
 		}
 		if position > 0 && identities[g.ByID.At(position-1)].ID >= identities[g.ByID.At(position)].ID {
 			return errors.New("two pictures have one id")

@@ -101,7 +101,8 @@ func (s *splitter) finishLeaf(b *branch, p part) error {
 		places[i], vectors[i] = i, p.m.Row(int(row), store[i*p.m.Cols:])
 		kernel.Blend(b.centroid, vectors[i], 1/float32(i+1))
 	}
-	b.spread, b.rows = 0, make([]uint32, 0, len(places))
+	b.spread = 0
+	b.rows = make([]uint32, 0, len(places))
 	for _, i := range arrange(places, func(i int) []float32 { return vectors[i] }) {
 		b.rows = append(b.rows, p.ids[i])
 		b.spread += distance(b.centroid, vectors[i]) / float32(len(places))

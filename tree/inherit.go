@@ -31,7 +31,8 @@ func inherit(fresh, old *branch, leafOf []int32, was func(row uint32) int) {
 	parent := []int{0}
 	for i := 0; i < len(olds); i++ {
 		for _, c := range olds[i].children {
-			olds, parent = append(olds, c), append(parent, i)
+			olds = append(olds, c)
+			parent = append(parent, i)
 		}
 		for _, row := range olds[i].rows {
 			leafOf[row] = int32(i)
@@ -69,7 +70,8 @@ func inherit(fresh, old *branch, leafOf []int32, was func(row uint32) int) {
 	taken := make([]bool, len(olds))
 	for _, c := range claims {
 		if c.heir.id == 0 && !taken[c.old] {
-			c.heir.id, taken[c.old] = olds[c.old].id, true
+			c.heir.id = olds[c.old].id
+			taken[c.old] = true
 		}
 	}
 }

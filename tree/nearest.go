@@ -79,7 +79,8 @@ func (t *Tree) promising(q []float32, budget int) []prospect {
 		})
 		rows, least := budget, 1
 		if inner {
-			rows, least = 5*budget, 16
+			rows = 5 * budget
+			least = 16
 		}
 		keep := 0
 		for ; keep < len(next) && (rows > 0 || keep < least); keep++ {

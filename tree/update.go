@@ -120,7 +120,8 @@ func (b *branch) insert(row uint32, x []float32, beta float64) {
 	best, least := b.children[0], math.Inf(1)
 	for _, c := range b.children {
 		if cost := (1-beta)*float64(distance(x, c.centroid)) + beta*alpha*float64(c.size); cost < least {
-			best, least = c, cost
+			best = c
+			least = cost
 		}
 	}
 	best.insert(row, x, beta)

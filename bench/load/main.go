@@ -44,7 +44,8 @@ func main() {
 			if err := get("nodes/"+id, &text); err != nil || json.Unmarshal([]byte(text.String()), &node) != nil {
 				log.Fatal(err)
 			}
-			nodes, id = append(nodes, "nodes/"+id), ""
+			nodes = append(nodes, "nodes/"+id)
+			id = ""
 			if len(node.Children) > 0 {
 				id = node.Children[(walk+len(node.Path))%len(node.Children)].ID
 			}

@@ -128,7 +128,10 @@ func (b *builder) writeAnchors(uses *tally.Tally[string], phrases, anchors io.Wr
 		how := use[len(use)-1]
 		if next != key {
 			err = finish()
-			key, senses, a.Links, titled = next, senses[:0], 0, false
+			key = next
+			senses = senses[:0]
+			a.Links = 0
+			titled = false
 		}
 		if len(senses) == 0 || senses[len(senses)-1].Concept != c {
 			senses = append(senses, sense{Concept: c})

@@ -140,7 +140,10 @@ func (b *builder) numberConcepts(ctx context.Context) error {
 					next, fact, _ := strings.Cut(key, "\x00")
 					if next != title {
 						err = finish()
-						title, target, wanted, excluded = next, "", false, false
+						title = next
+						target = ""
+						wanted = false
+						excluded = false
 					}
 					wanted = wanted || fact == isArticle || fact == isLinked && (count >= 3 || !b.large())
 					excluded = excluded || fact == isExcluded

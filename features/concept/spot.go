@@ -28,7 +28,8 @@ func tokens(dst []token, text string, offset int) []token {
 		r, size := utf8.DecodeRuneInString(text[i:])
 		if !inWord(r) {
 			// "St. Louis" and "Paris, Texas" hold punctuation; a line end or a bracket is a break.
-			apart, i = apart || strings.ContainsRune("\n;|()[]\"?", r), i+size
+			apart = apart || strings.ContainsRune("\n;|()[]\"?", r)
+			i = i + size
 			continue
 		}
 		end, ascii := i+size, r < utf8.RuneSelf
@@ -37,7 +38,8 @@ func tokens(dst []token, text string, offset int) []token {
 			if !inWord(next) || unspaced(next) {
 				break
 			}
-			end, ascii = end+size, ascii && next < utf8.RuneSelf
+			end = end + size
+			ascii = ascii && next < utf8.RuneSelf
 		}
 		folded := strings.ToLower(text[i:end])
 		if !ascii {
@@ -107,7 +109,8 @@ func (kb *KB) walk(from place, word string) place {
 			to.anchor = int(to.sum + last)
 		}
 		next, value := fst.AcceptWithVal(to.state, b)
-		to.state, to.sum = next, to.sum+value
+		to.state = next
+		to.sum = to.sum + value
 	}
 	return to
 }
@@ -148,7 +151,9 @@ func (kb *KB) spots(dst []spot, ts []token, cased bool) []spot {
 		best, length, linked := -1, 1, float32(0)
 		kb.anchorsAt(ts[i:], func(number, words int) {
 			if p := kb.linkProbability(number); p >= minLinked {
-				best, length, linked = number, words, p
+				best = number
+				length = words
+				linked = p
 			}
 		})
 		if best >= 0 {

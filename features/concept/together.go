@@ -71,7 +71,8 @@ func (b *builder) writeTogether(ctx context.Context, pairs *pairTally) error {
 				}
 				slices.SortFunc(list, func(x, y Weighted) int { return cmp.Compare(x.Concept, y.Concept) })
 				w.Append(blockfile.AsBytes(list))
-				ends, list = append(ends, uint64(w.Len())), list[:0]
+				ends = append(ends, uint64(w.Len()))
+				list = list[:0]
 			}
 		}
 		err := pairs.Each(func(pair uint64, count int) (err error) {

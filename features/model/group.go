@@ -23,21 +23,21 @@ const (
 // TagGroup tags the mean of some pictures' vectors. What varies among them cancels out,
 // so it finds the word that fits all, where each picture's own tags may be narrower or
 // missing. A model that reads no text gives none.
-func (m *Model) TagGroup(ctx context.Context, sights []Sight) ([]GroupTag, error) {
+func (m *Model) TagGroup(ctx context.Context, embeddings []Embedding) ([]GroupTag, error) {
 	if m.text == nil {
 		return nil, nil
 	}
 	if err := m.Learn(ctx, nil); err != nil {
 		return nil, err
 	}
-	return m.tagger.tagGroup(sights, m.dims), nil
+	return m.tagger.tagGroup(embeddings, m.dims), nil
 }
 
-func (t *tagger) tagGroup(sights []Sight, dims int) (tags []GroupTag) {
+func (t *tagger) tagGroup(embeddings []Embedding, dims int) (tags []GroupTag) {
 	mean := make([]float32, dims)
-	for _, s := range sights {
+	for _, s := range embeddings {
 		for i := 0; i < dims && len(s.Vector) == dims; i++ {
-			mean[i] += s.Vector[i] / float32(len(sights))
+			mean[i] += s.Vector[i] / float32(len(embeddings))
 		}
 	}
 	words, kind := t.candidates(mean)
@@ -47,18 +47,18 @@ func (t *tagger) tagGroup(sights []Sight, dims int) (tags []GroupTag) {
 	if kind >= 0 {
 		tags = append(tags, GroupTag{Text: t.kinds[kind]})
 	}
-	for i, s := range sights {
+	for i, s := range embeddings {
 		if len(tags) == 0 || len(s.Vector) != dims {
 			continue
 		}
 		ownWords, ownKinds, _ := t.cosines(s.Vector)
 		best := slices.Max(ownWords)
 		for n, word := range words {
-			if ownWords[word] >= max(s.Bar, best-nearBest) {
+			if ownWords[word] >= max(s.Threshold, best-nearBest) {
 				tags[n].Pictures = append(tags[n].Pictures, i)
 			}
 		}
-		if kind >= 0 && ownKinds[kind] >= s.Bar {
+		if kind >= 0 && ownKinds[kind] >= s.Threshold {
 			tags[len(words)].Pictures = append(tags[len(words)].Pictures, i)
 		}
 	}

@@ -17,18 +17,18 @@ func TestAGroupGetsTheWordThatFitsItsPicturesTogether(t *testing.T) {
 		axis[min(i, dims-1)] = 1
 		tagger.vectors.Set(i, axis)
 	}
-	var sights []Sight
+	var embeddings []Embedding
 	for _, vector := range [][]float32{{1, 1.01, 0, 0, 0}, {1, 0, 1.01, 0, 0}, {1, 0, 0, 1.4, 0}, {0, 0, 0, 0, 1}} {
-		sights = append(sights, Sight{Vector: normalised(vector), Bar: 0.5})
+		embeddings = append(embeddings, Embedding{Vector: normalised(vector), Threshold: 0.5})
 	}
-	if diff := cmp.Diff([]GroupTag{{"market", []int{0, 1}}}, tagger.tagGroup(sights, dims)); diff != "" {
+	if diff := cmp.Diff([]GroupTag{{"market", []int{0, 1}}}, tagger.tagGroup(embeddings, dims)); diff != "" {
 		t.Error(diff)
 	}
-	guess := Sight{Vector: normalised([]float32{1.02, 0, 0, 0, 1})}
-	if tags := tagger.tagGroup([]Sight{guess, guess}, dims); tags != nil {
+	guess := Embedding{Vector: normalised([]float32{1.02, 0, 0, 0, 1})}
+	if tags := tagger.tagGroup([]Embedding{guess, guess}, dims); tags != nil {
 		t.Errorf("a word that fits hardly better than nonsense gave %v", tags)
 	}
-	if tags := tagger.tagGroup(sights[3:], dims); tags != nil {
+	if tags := tagger.tagGroup(embeddings[3:], dims); tags != nil {
 		t.Errorf("a picture of nothing got %v", tags)
 	}
 }

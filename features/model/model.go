@@ -183,7 +183,8 @@ func (m *Model) try(onDevice bool) error {
 		return err
 	}
 	vector := pool(alone[0], 0)
-	m.dims, m.batch = len(vector), 1
+	m.dims = len(vector)
+	m.batch = 1
 	red := features.Picture{Width: 1, Height: 1, Large: imaging.New(1, 1, color.NRGBA{R: 255, A: 255})}
 	switch together, err := m.run([]features.Picture{red, blank}); {
 	case err != nil: // the export takes no batches
@@ -245,17 +246,17 @@ func (m *Model) Info() (Info, error) {
 	return Info{id, m.dims, m.preparation.minSide(), m.batch, m.text != nil}, err
 }
 
-// A Sight is what a model makes of a picture.
-type Sight struct {
+// An Embedding is what a model makes of a picture.
+type Embedding struct {
 	Vector []float32 // of length 1
 	// Tags are what it confidently sees, best first.
 	Tags []string
-	// Bar is the cosine that a description must reach to be one of this picture.
-	Bar float32
+	// Threshold is the cosine that a description must reach to be one of this picture.
+	Threshold float32
 }
 
 // Embed looks at pictures that were decoded with the MinSide of Info.
-func (m *Model) Embed(pictures []features.Picture) (sights []Sight, err error) {
+func (m *Model) Embed(pictures []features.Picture) (embeddings []Embedding, err error) {
 	for batch := range slices.Chunk(pictures, m.batch) {
 		outputs, err := m.run(batch)
 		if err != nil {
@@ -269,10 +270,10 @@ func (m *Model) Embed(pictures []features.Picture) (sights []Sight, err error) {
 			if m.classes != nil {
 				s.Tags = classTags(m.classes, pool(outputs[len(outputs)-1], i))
 			}
-			sights = append(sights, s)
+			embeddings = append(embeddings, s)
 		}
 	}
-	return sights, nil
+	return embeddings, nil
 }
 
 func (m *Model) run(pictures []features.Picture) ([]ort.Tensor, error) {

@@ -33,7 +33,8 @@ type sides struct {
 
 func (s *sides) UnmarshalJSON(data []byte) error {
 	if json.Unmarshal(data, &s.plain) == nil {
-		s.Height, s.Width = s.plain, s.plain
+		s.Height = s.plain
+		s.Width = s.plain
 		return nil
 	}
 	type named sides

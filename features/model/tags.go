@@ -103,8 +103,8 @@ const (
 )
 
 // Tag normalises a picture's vector in place and, with an image-text model, tags it zero-shot.
-func (m *Model) Tag(vector []float32) (Sight, error) {
-	s := Sight{Vector: normalised(vector)}
+func (m *Model) Tag(vector []float32) (Embedding, error) {
+	s := Embedding{Vector: normalised(vector)}
 	if m.text == nil {
 		return s, nil
 	}
@@ -117,9 +117,9 @@ func (m *Model) Tag(vector []float32) (Sight, error) {
 	}
 	words, kinds, nothing := m.tagger.cosines(s.Vector)
 	order, shares := ranked(words, temperature)
-	s.Bar = nothing + clearly
+	s.Threshold = nothing + clearly
 	if len(words) >= 200 { // a short list may hold only things that are there
-		s.Bar = max(s.Bar, words[order[int(topShare*float64(len(order)))]])
+		s.Threshold = max(s.Threshold, words[order[int(topShare*float64(len(order)))]])
 	}
 	for _, i := range order[:min(len(order), maxTags)] {
 		if shares[i] >= max(likelyWord, shares[order[0]]/5) && words[i] > nothing+surely {

@@ -15,8 +15,8 @@ func prompt(description string) string { return "a photo of " + description }
 // A Description is a text, to compare with pictures.
 type Description struct {
 	Vector []float32 // of length 1
-	// Doubt is how far its cosine with a picture must pass that picture's Bar.
-	Doubt float32
+	// Margin is how far its cosine with a picture must pass that picture's Threshold.
+	Margin float32
 }
 
 // Describe encodes a description. Nonsense fits some pictures by chance, and is
@@ -29,7 +29,7 @@ func (m *Model) Describe(ctx context.Context, text string) (d Description, err e
 		return d, err
 	}
 	if words, _, nothing := m.tagger.cosines(d.Vector); slices.Max(words) < nothing+0.05 {
-		d.Doubt = 0.025
+		d.Margin = 0.025
 	}
 	return d, nil
 }

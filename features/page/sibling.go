@@ -50,7 +50,8 @@ func (w *walker) findContexts() {
 				blocks := p.Blocks[f.caption.From:min(f.caption.To, f.caption.From+maxCaptionBlocks)]
 				captions[f], _ = firstWords(strings.Join(blocks, " "), 2*Window)
 			}
-			pic.Caption, home = strings.TrimSpace(captions[f]), f
+			pic.Caption = strings.TrimSpace(captions[f])
+			home = f
 		}
 		wide := home
 		if size := home.To - home.From; size == 1 || home == b.figure {

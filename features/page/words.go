@@ -22,7 +22,8 @@ func firstWords(text string, n int) (string, int) {
 			if n == 0 {
 				return text[:i], 0
 			}
-			n, run = n-1, 0
+			n = n - 1
+			run = 0
 		}
 		run += utf8.RuneLen(r)
 	}
@@ -41,7 +42,8 @@ func lastWords(text string, n int) (string, int) {
 				if n == 0 {
 					return text[end:], 0
 				}
-				n, run = n-1, 0
+				n = n - 1
+				run = 0
 			}
 			run += size
 		}

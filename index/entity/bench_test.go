@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/espalier/espalier/features/concept"
-	"github.com/espalier/espalier/index/internal/gist"
+	"github.com/espalier/espalier/index/internal/text"
 	"github.com/espalier/espalier/index/internal/tristage"
 	"github.com/espalier/espalier/internal/fixture"
 )
@@ -22,7 +22,7 @@ func benchKB(b *testing.B) *concept.KB {
 
 func BenchmarkGroupStored(b *testing.B) {
 	kb, topics := benchKB(b), ambientRows(b, "topics.txt")
-	var hits []gist.Hit
+	var hits []text.Hit
 	for _, row := range ambientRows(b, "results.txt") {
 		hit, _ := Result{ID: row[0], URL: row[1], Title: row[2], Text: row[3]}.hit(kb)
 		hits = append(hits, hit)

@@ -15,7 +15,7 @@ import (
 
 	"github.com/espalier/espalier/features/concept"
 	"github.com/espalier/espalier/features/page"
-	"github.com/espalier/espalier/index/internal/gist"
+	"github.com/espalier/espalier/index/internal/text"
 	"github.com/espalier/espalier/index/internal/tristage"
 	"github.com/espalier/espalier/internal/parallel"
 )
@@ -76,7 +76,7 @@ func Group(ctx context.Context, query string, results []Result, opts Options) ([
 	if err := opts.Check(len(results)); err != nil {
 		return nil, err
 	}
-	hits := make([]gist.Hit, len(results))
+	hits := make([]text.Hit, len(results))
 	seen := map[string]bool{}
 	for _, r := range results {
 		if seen[r.ID] {
@@ -101,9 +101,10 @@ func Group(ctx context.Context, query string, results []Result, opts Options) ([
 	return clusters, err
 }
 
-func (r Result) hit(kb *concept.KB) (hit gist.Hit, err error) {
-	hit.ID, hit.Picture = r.ID, -1
-	text := gist.Text{Title: r.Title, Alt: r.Alt, Caption: r.Text, Path: cmp.Or(r.ImageURL, r.URL)}
+func (r Result) hit(kb *concept.KB) (hit text.Hit, err error) {
+	hit.ID = r.ID
+	hit.Picture = -1
+	given := text.Text{Title: r.Title, Alt: r.Alt, Caption: r.Text, Path: cmp.Or(r.ImageURL, r.URL)}
 	if r.HTML != "" {
 		contentType := ""
 		if utf8.ValidString(r.HTML) {
@@ -116,14 +117,14 @@ func (r Result) hit(kb *concept.KB) (hit gist.Hit, err error) {
 		hit.Picture = r.pictureOn(p)
 		if hit.Picture >= 0 {
 			found := p.Pictures[hit.Picture]
-			text.Alt = cmp.Or(text.Alt, found.Alt)
-			text.Title = cmp.Or(text.Title, found.Title)
+			given.Alt = cmp.Or(given.Alt, found.Alt)
+			given.Title = cmp.Or(given.Title, found.Title)
 		}
-		if hit.Page, err = gist.OfPage(kb, p); err != nil {
+		if hit.Page, err = text.OfPage(kb, p); err != nil {
 			return hit, err
 		}
 	}
-	hit.Own, err = gist.OfText(kb, text)
+	hit.Own, err = text.OfText(kb, given)
 	return hit, err
 }
 

@@ -18,9 +18,9 @@ import (
 
 	"github.com/espalier/espalier/index"
 	"github.com/espalier/espalier/index/internal/build"
-	"github.com/espalier/espalier/index/internal/manifest"
-	"github.com/espalier/espalier/index/internal/segment"
 	"github.com/espalier/espalier/index/internal/source"
+	"github.com/espalier/espalier/index/internal/store/manifest"
+	"github.com/espalier/espalier/index/internal/store/segment"
 	"github.com/espalier/espalier/internal/parallel"
 	"github.com/espalier/espalier/internal/version"
 )

@@ -18,10 +18,10 @@ import (
 
 	"github.com/espalier/espalier/features/model"
 	"github.com/espalier/espalier/index/internal/build"
-	"github.com/espalier/espalier/index/internal/extract"
-	"github.com/espalier/espalier/index/internal/manifest"
-	"github.com/espalier/espalier/index/internal/segment"
+	"github.com/espalier/espalier/index/internal/build/extract"
 	"github.com/espalier/espalier/index/internal/source"
+	"github.com/espalier/espalier/index/internal/store/manifest"
+	"github.com/espalier/espalier/index/internal/store/segment"
 	"github.com/espalier/espalier/internal/version"
 )
 
@@ -144,7 +144,8 @@ func (s *shardWorker) extract(ctx context.Context, key string) error {
 	err = extractor.Run(ctx, reader, plan.Files, func(row *segment.Row) error {
 		w.Add(row)
 		if row.Key.State == segment.Unread {
-			unread, why = unread+1, row.Record.Path+": "+row.Record.Reason
+			unread = unread + 1
+			why = row.Record.Path + ": " + row.Record.Reason
 		}
 		return nil
 	})
@@ -173,8 +174,11 @@ func (s *shardWorker) extractorFor(ctx context.Context, plan *shard) (*extract.E
 		if err != nil {
 			return nil, err
 		}
-		tools.Threads, tools.Memory = s.Threads, s.Memory
-		s.toolsFor, s.tools, s.closeTools = key, tools, closeTools
+		tools.Threads = s.Threads
+		tools.Memory = s.Memory
+		s.toolsFor = key
+		s.tools = tools
+		s.closeTools = closeTools
 	}
 	extractor, err := extract.New(&settings, want.Pixels.OwnVectors, s.tools)
 	if err != nil {

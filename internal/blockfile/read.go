@@ -97,7 +97,8 @@ func (f *File) parseDirectory(data []byte) error {
 		crc32.Checksum(data[end-dirSize:end+12], castagnoli) != le.Uint32(data[end+12:]) {
 		return f.damage("its end is missing or altered")
 	}
-	f.body, f.sums = data[:bodySize], data[bodySize:bodySize+sumsSize]
+	f.body = data[:bodySize]
+	f.sums = data[bodySize : bodySize+sumsSize]
 	f.checked = make([]atomic.Uint32, sumsSize/4/32+1)
 	f.sections = map[string]Section{}
 	for dir := data[end-dirSize : end]; len(dir) > 0; {

@@ -29,7 +29,8 @@ func NewWriter(out io.Writer, magic string, version uint32) *Writer {
 func (w *Writer) Begin(name string) {
 	w.endSection()
 	w.Append(make([]byte, -w.size&(alignment-1)))
-	w.name, w.start = name, w.size
+	w.name = name
+	w.start = w.size
 }
 
 // Append adds bytes to the current section.
@@ -43,7 +44,8 @@ func (w *Writer) Write(p []byte) (int, error) {
 		rest = rest[n:]
 		w.size += int64(n)
 		if w.size%blockSize == 0 {
-			w.sums, w.sum = le.AppendUint32(w.sums, w.sum), 0
+			w.sums = le.AppendUint32(w.sums, w.sum)
+			w.sum = 0
 		}
 	}
 	return w.out.Write(p)

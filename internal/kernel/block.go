@@ -26,12 +26,16 @@ type Block struct {
 // products are only accurate for vectors that lie near zero.
 func (b *Block) Reset(rows, cols int, origin []float32) {
 	padded := (rows + Tile - 1) / Tile * Tile
-	b.rows, b.cols, b.width = rows, cols, (cols+lanes-1)/lanes*lanes
+	b.rows = rows
+	b.cols = cols
+	b.width = (cols + lanes - 1) / lanes * lanes
 	size := (padded+1)*b.width + padded + lanes
 	b.store = slices.Grow(b.store[:0], size)[:size]
 	rest := b.store[-uintptr(unsafe.Pointer(&b.store[0]))%(4*lanes)/4:]
-	b.data, rest = rest[:padded*b.width], rest[padded*b.width:]
-	b.origin, b.Norms = rest[:cols], rest[b.width:][:padded]
+	b.data = rest[:padded*b.width]
+	rest = rest[padded*b.width:]
+	b.origin = rest[:cols]
+	b.Norms = rest[b.width:][:padded]
 	clear(b.origin[copy(b.origin, origin):])
 	clear(b.Norms[rows:])
 	clear(b.data[rows*b.width:])
@@ -72,7 +76,9 @@ func (b *Block) Copy(i int, from *Block, j int) {
 // Head returns a view of the first rows, rounded up to a multiple of Tile.
 func (b *Block) Head(rows int) *Block {
 	head, padded := *b, (rows+Tile-1)/Tile*Tile
-	head.rows, head.data, head.Norms = rows, b.data[:padded*b.width], b.Norms[:padded]
+	head.rows = rows
+	head.data = b.data[:padded*b.width]
+	head.Norms = b.Norms[:padded]
 	return &head
 }
 

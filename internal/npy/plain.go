@@ -33,6 +33,9 @@ func (f *File) Plain(dir string) (data []float32, halves []uint16, err error) {
 		return nil, nil, err
 	}
 	f.mapping, err = mmap.Map(file, mmap.RDONLY, 0)
-	f.data, f.width, f.bigEndian, f.byColumns = f.mapping, 4, false, false
+	f.data = f.mapping
+	f.width = 4
+	f.bigEndian = false
+	f.byColumns = false
 	return f.Float32(), nil, err
 }

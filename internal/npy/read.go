@@ -169,7 +169,8 @@ func (f *File) Row(i int, dst []float32) {
 	}
 	at, step := i*f.Cols, 1
 	if f.byColumns {
-		at, step = i, f.Rows
+		at = i
+		step = f.Rows
 	}
 	for j := range dst {
 		number := f.data[(at+j*step)*f.width:]

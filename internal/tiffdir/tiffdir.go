@@ -193,7 +193,8 @@ func (p Page) Alone() *io.SectionReader {
 			for i := range e.count {
 				narrow = p.order.AppendUint32(narrow, uint32(p.order.Uint64(e.value[8*i:])))
 			}
-			e.kind, e.value = 4, narrow
+			e.kind = 4
+			e.value = narrow
 		}
 		entries = p.order.AppendUint32(p.order.AppendUint16(p.order.AppendUint16(entries, e.tag), e.kind), uint32(e.count))
 		if len(e.value) <= 4 {

@@ -65,11 +65,14 @@ func (d *Decoder) huffmanTables(body []byte) error {
 						h.fast[next<<spare|i] = c
 					}
 				}
-				next, n = next+1, n+1
+				next = next + 1
+				n = n + 1
 			}
-			h.limit[length], next = int32(next), next<<1
+			h.limit[length] = int32(next)
+			next = next << 1
 		}
-		body, d.defined[class][id] = body[n:], true
+		body = body[n:]
+		d.defined[class][id] = true
 	}
 	return nil
 }
@@ -107,12 +110,15 @@ func (r *reader) load(from []byte) (rest []byte) {
 			break
 		}
 		if from[at+1] != 0 {
-			r.data, from = append(r.data, from[:at]...), from[at:]
+			r.data = append(r.data, from[:at]...)
+			from = from[at:]
 			break
 		}
-		r.data, from = append(r.data, from[:at+1]...), from[at+2:]
+		r.data = append(r.data, from[:at+1]...)
+		from = from[at+2:]
 	}
-	r.at, r.end = 0, 8*uint(len(r.data))
+	r.at = 0
+	r.end = 8 * uint(len(r.data))
 	r.data = append(r.data, padding[:]...)
 	return from
 }
@@ -174,7 +180,8 @@ func (r *reader) skipAC(h *huffman) {
 				if c.length == 0 {
 					c = h.long(bits)
 				}
-				l.total, l.step = c.total, c.step
+				l.total = c.total
+				l.step = c.step
 			}
 			bits = bits << (l.total & 63)
 			at = at + uint(l.total)
@@ -196,9 +203,11 @@ func (r *reader) readAC(h *huffman, block *[64]int16) (detailed bool) {
 			}
 			k += c.step
 			if k < 64 {
-				block[natural[k]&63], detailed = int16(c.value(bits)), true
+				block[natural[k]&63] = int16(c.value(bits))
+				detailed = true
 			}
-			bits, at = bits<<(c.total&63), at+uint(c.total)
+			bits = bits << (c.total & 63)
+			at = at + uint(c.total)
 		}
 	}
 	r.at = at

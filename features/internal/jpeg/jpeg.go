@@ -131,7 +131,8 @@ func (d *Decoder) segment() (body []byte, ok bool) {
 	if n < 2 || n > len(d.rest) {
 		return nil, false
 	}
-	body, d.rest = d.rest[2:n], d.rest[n:]
+	body = d.rest[2:n]
+	d.rest = d.rest[n:]
 	return body, true
 }
 
@@ -168,7 +169,8 @@ func (d *Decoder) frame(body []byte, progressive bool) error {
 	if body[0] != 8 || height == 0 || width == 0 || n != 1 && n != 3 && n != 4 {
 		return ErrUnsupported
 	}
-	d.maxH, d.maxV = 1, 1
+	d.maxH = 1
+	d.maxV = 1
 	for i := range n {
 		c, spec := &d.parts[i], body[6+3*i:]
 		c.id = spec[0]
@@ -179,11 +181,16 @@ func (d *Decoder) frame(body []byte, progressive bool) error {
 			return errHeader
 		}
 		if n == 1 { // A.2.2: alone, a component is not interleaved
-			c.h, c.v = 1, 1
+			c.h = 1
+			c.v = 1
 		}
-		d.maxH, d.maxV = max(d.maxH, c.h), max(d.maxV, c.v)
+		d.maxH = max(d.maxH, c.h)
+		d.maxV = max(d.maxV, c.v)
 	}
-	d.Width, d.Height, d.Components, d.Progressive = width, height, n, progressive
+	d.Width = width
+	d.Height = height
+	d.Components = n
+	d.Progressive = progressive
 	return nil
 }
 

@@ -18,7 +18,10 @@ func (d *Decoder) scanHeader() (*scan, error) {
 	tail := body[1+2*int(body[0]):]
 	s := &scan{last: 63}
 	if d.Progressive {
-		s.first, s.last, s.refining, s.shift = tail[0], tail[1], tail[2]>>4 != 0, tail[2]&15
+		s.first = tail[0]
+		s.last = tail[1]
+		s.refining = tail[2]>>4 != 0
+		s.shift = tail[2] & 15
 		if s.first > s.last || s.last > 63 || s.first > 0 && body[0] != 1 {
 			return nil, errHeader
 		}
@@ -40,7 +43,8 @@ func (d *Decoder) scanHeader() (*scan, error) {
 		if d.size == 1 && !d.Progressive {
 			c.ac.prepareLeaps()
 		}
-		s.parts, from = append(s.parts, c), from+1
+		s.parts = append(s.parts, c)
+		from = from + 1
 	}
 	return s, nil
 }
@@ -89,7 +93,8 @@ func (d *Decoder) nextInterval(s *scan) bool {
 	if len(d.rest) < 2 || d.rest[1]&0xf8 != 0xd0 {
 		return false
 	}
-	d.rest, s.emptyBlocks = d.bits.load(d.rest[2:]), 0
+	d.rest = d.bits.load(d.rest[2:])
+	s.emptyBlocks = 0
 	for _, c := range s.parts {
 		c.predicted = 0
 	}
@@ -101,7 +106,8 @@ func (d *Decoder) unit(s *scan, x, y int) bool {
 	for i, c := range s.parts {
 		h, v := c.h, c.v
 		if len(s.parts) == 1 {
-			h, v = 1, 1
+			h = 1
+			v = 1
 		}
 		for row := y * v; row < (y+1)*v; row++ {
 			for col := x * h; col < (x+1)*h; col++ {
@@ -169,7 +175,8 @@ func (s *scan) refine(r *reader, h *huffman, block []int16) {
 			if symbol, value := r.next(h); symbol.step == 64 {
 				s.emptyBlocks = 1<<symbol.run + r.take(symbol.run)
 			} else {
-				zeros, fresh = symbol.run, int16(value)*bit
+				zeros = symbol.run
+				fresh = int16(value) * bit
 			}
 		}
 		for ; k <= s.last; k++ {

@@ -118,7 +118,8 @@ func Split(img image.Image, width int) Planes {
 	}
 	p, channels := Planes{Model: RGB}, 3
 	if _, ok := img.(*image.CMYK); ok {
-		p.Model, channels = CMYK, 4
+		p.Model = CMYK
+		channels = 4
 	}
 	width = min(width, size.X)
 	for range channels {

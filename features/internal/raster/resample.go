@@ -91,7 +91,8 @@ func (f *filter) down(out, in []byte, width, stride int) {
 			odd := uint64(0x0080008000800080)
 			for t, w := range weights {
 				p := binary.LittleEndian.Uint64(from[t*stride+x:])
-				even, odd = even+w*(p&low), odd+w*(p>>8&low)
+				even = even + w*(p&low)
+				odd = odd + w*(p>>8&low)
 			}
 			binary.LittleEndian.PutUint64(line[x:], even>>8&low|odd&^low)
 		}
@@ -115,7 +116,8 @@ func (p Plane) Resize(width, height int) Plane {
 			lines = make([]byte, wide*height)
 		}
 		f.down(lines, p.Pix, wide, p.Stride)
-		p.Pix, p.Stride = lines, wide
+		p.Pix = lines
+		p.Stride = wide
 		if p.Width == out.Width {
 			return out
 		}

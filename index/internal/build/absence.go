@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/espalier/espalier/index/internal/manifest"
-	"github.com/espalier/espalier/index/internal/segment"
 	"github.com/espalier/espalier/index/internal/source"
+	"github.com/espalier/espalier/index/internal/store/manifest"
+	"github.com/espalier/espalier/index/internal/store/segment"
 )
 
 // A heldFile is one that cannot be read just now, which is no sign that its pictures
@@ -92,11 +92,11 @@ func (b *builder) findAbsent(listing *source.Listing) (held []heldFile) {
 	if b.Prune {
 		return nil
 	}
-	listed := make([]bool, len(b.stock.rows))
+	listed := make([]bool, len(b.pool.rows))
 	for i := range listing.Files {
 		f := &listing.Files[i]
-		if r, had := b.stock.files[f.Key()]; had {
-			listed[r.start] = !isSkip(f) || !b.hasPictures(b.stock.at(r))
+		if r, had := b.pool.files[f.Key()]; had {
+			listed[r.start] = !isSkip(f) || !b.hasPictures(b.pool.at(r))
 		}
 	}
 	search := absenceSearch{gaps: map[gapKey]string{}, probe: source.NewProbe(source.Options(b.next.Settings.Reading)), sourceAdded: len(b.added) > 0}
@@ -104,17 +104,17 @@ func (b *builder) findAbsent(listing *source.Listing) (held []heldFile) {
 		search.gaps[gapKey{g.Source, g.Prefix}] = g.Why
 	}
 	sources := b.sourcesByID()
-	for key, r := range b.stock.files {
+	for key, r := range b.pool.files {
 		if listed[r.start] {
 			continue
 		}
-		s, row := b.shelf.At(b.stock.rows[r.start])
+		s, row := b.segments.At(b.pool.rows[r.start])
 		src, known := sources[s.Keys.At(row).Source]
 		if !known {
 			continue
 		}
 		within, _ := s.Name(row)
-		if absence := search.explain(src, within, b.hasPictures(b.stock.at(r))); absence != nil {
+		if absence := search.explain(src, within, b.hasPictures(b.pool.at(r))); absence != nil {
 			held = append(held, heldFile{Absence: *absence, key: key, rows: r})
 		}
 	}
@@ -123,7 +123,7 @@ func (b *builder) findAbsent(listing *source.Listing) (held []heldFile) {
 }
 
 func (b *builder) hasPictures(refs []segment.Ref) bool {
-	return slices.ContainsFunc(refs, func(ref segment.Ref) bool { return b.shelf.Key(ref).State == segment.Picture })
+	return slices.ContainsFunc(refs, func(ref segment.Ref) bool { return b.segments.Key(ref).State == segment.Picture })
 }
 
 type absenceSearch struct {
@@ -164,7 +164,7 @@ func (b *builder) holdsOwnVectors(listing *source.Listing, held []heldFile) bool
 		return false
 	}
 	return listing.TextUnknown || slices.ContainsFunc(held, func(h heldFile) bool {
-		s, row := b.shelf.At(b.stock.rows[h.rows.start])
+		s, row := b.segments.At(b.pool.rows[h.rows.start])
 		within, _ := s.Name(row)
 		return source.FormOf(within) == source.Parquet
 	})
@@ -200,7 +200,7 @@ func (b *builder) settleHeld(p *plan, made []segment.Ref) (more []segment.Ref) {
 func (b *builder) arrivals(p *plan, made []segment.Ref) map[uint64]int {
 	arrivals := map[uint64]int{}
 	count := func(ref segment.Ref, change int) {
-		if key := b.shelf.Key(ref); key.State == segment.Picture {
+		if key := b.segments.Key(ref); key.State == segment.Picture {
 			arrivals[key.Content] += change
 		}
 	}
@@ -213,8 +213,8 @@ func (b *builder) arrivals(p *plan, made []segment.Ref) map[uint64]int {
 			stays[i] = true
 		}
 	}
-	for i, ref := range b.stock.rows {
-		if staged := i >= b.stock.released; staged && p.kept[i] {
+	for i, ref := range b.pool.rows {
+		if staged := i >= b.pool.released; staged && p.kept[i] {
 			count(ref, 1)
 		} else if !staged && !stays[i] {
 			count(ref, -1)
@@ -226,8 +226,8 @@ func (b *builder) arrivals(p *plan, made []segment.Ref) map[uint64]int {
 // takeArrivals reports whether every picture of a file has arrived, and if so takes them.
 func (b *builder) takeArrivals(arrivals map[uint64]int, r run) bool {
 	needed := map[uint64]int{}
-	for _, ref := range b.stock.at(r) {
-		key := b.shelf.Key(ref)
+	for _, ref := range b.pool.at(r) {
+		key := b.segments.Key(ref)
 		if key.State != segment.Picture {
 			continue
 		}

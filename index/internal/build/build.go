@@ -17,14 +17,14 @@ import (
 
 	"github.com/espalier/espalier/features/concept"
 	"github.com/espalier/espalier/features/model"
-	"github.com/espalier/espalier/index/internal/arrange"
-	"github.com/espalier/espalier/index/internal/disk"
-	"github.com/espalier/espalier/index/internal/extract"
-	"github.com/espalier/espalier/index/internal/generation"
-	"github.com/espalier/espalier/index/internal/manifest"
-	"github.com/espalier/espalier/index/internal/segment"
+	"github.com/espalier/espalier/index/internal/build/arrange"
+	"github.com/espalier/espalier/index/internal/build/extract"
 	"github.com/espalier/espalier/index/internal/source"
+	"github.com/espalier/espalier/index/internal/store/generation"
+	"github.com/espalier/espalier/index/internal/store/manifest"
+	"github.com/espalier/espalier/index/internal/store/segment"
 	"github.com/espalier/espalier/internal/blockfile"
+	"github.com/espalier/espalier/internal/disk"
 )
 
 // Reading is the stage in which pictures are decoded.
@@ -71,8 +71,8 @@ type builder struct {
 	lease     *lease
 	old       *generation.Generation
 	next      *manifest.Manifest
-	shelf     *segment.Shelf
-	stock     stock
+	segments  *segment.Set
+	pool      rowPool
 	extractor *extract.Extractor
 	model     *model.Model // or nil
 	report    Report
@@ -104,7 +104,7 @@ func (b *builder) warnf(format string, args ...any) {
 
 // Run builds or updates the index.
 func Run(ctx context.Context, o Options) (Report, error) {
-	b := &builder{Options: o, shelf: &segment.Shelf{Dir: filepath.Join(o.Dir, manifest.Segments)}, damaged: map[uint32]bool{}}
+	b := &builder{Options: o, segments: &segment.Set{Dir: filepath.Join(o.Dir, manifest.Segments)}, damaged: map[uint32]bool{}}
 	_, missing := os.Stat(o.Dir)
 	if err := CheckOwn(o.Dir); err != nil {
 		return Report{}, err
@@ -117,7 +117,7 @@ func Run(ctx context.Context, o Options) (Report, error) {
 		return Report{}, err
 	}
 	err = blockfile.Guard(func() error { return b.run(ctx) })
-	b.shelf.Close()
+	b.segments.Close()
 	if b.old != nil {
 		b.old.Close()
 	}
@@ -177,7 +177,7 @@ func (b *builder) run(ctx context.Context) error {
 		return err
 	}
 	defer closeTools()
-	if err := b.takeStock(current); err != nil {
+	if err := b.fillPool(current); err != nil {
 		return err
 	}
 	if err := b.nameSources(ctx); err != nil {
@@ -214,7 +214,7 @@ func (b *builder) run(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := disk.Mkdir(b.shelf.Dir); err != nil {
+	if err := disk.Mkdir(b.segments.Dir); err != nil {
 		return err
 	}
 	if err := disk.Mkdir(filepath.Join(b.Dir, manifest.Scratch)); err != nil {
@@ -315,9 +315,9 @@ func (b *builder) unchanged(current *manifest.Manifest, live []segment.Ref) bool
 
 // dropStaged removes the segments of a run that turned out to change nothing.
 func (b *builder) dropStaged(current *manifest.Manifest) {
-	b.shelf.Close()
+	b.segments.Close()
 	for number := b.next.LastSegment; number > current.LastSegment; number-- {
-		_ = disk.Remove(b.shelf.Path(number))
+		_ = disk.Remove(b.segments.Path(number))
 	}
 }
 
@@ -335,7 +335,7 @@ func (b *builder) commit(ctx context.Context, live []segment.Ref) (err error) {
 		b.next.Generation++
 	}
 	b.report.Changes, err = arrange.Run(ctx, arrange.Job{
-		Dir: b.Dir, Manifest: b.next, Shelf: b.shelf, Live: live, Absent: b.absent, Pairs: b.pairs.Found(),
+		Dir: b.Dir, Manifest: b.next, Segments: b.segments, Live: live, Absent: b.absent, Pairs: b.pairs.Found(),
 		Old: b.old, Ledger: b.ledger, Salvage: b.salvage, Rebuild: b.Rebuild,
 		Store: b.Fleet, Model: b.model, Threads: b.Threads, Memory: b.Memory, Progress: b.lease.progress,
 	})

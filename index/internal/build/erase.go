@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/espalier/espalier/index/internal/manifest"
-	"github.com/espalier/espalier/index/internal/segment"
+	"github.com/espalier/espalier/index/internal/store/manifest"
+	"github.com/espalier/espalier/index/internal/store/segment"
 )
 
 // A server moves to a new generation within a second, and only then lets go of the old one.
@@ -30,7 +30,7 @@ func (b *builder) sweepAfterReaders(ctx context.Context, m *manifest.Manifest) {
 }
 
 func (b *builder) hasSpareSegments(m *manifest.Manifest) bool {
-	numbers, _ := b.shelf.Numbers()
+	numbers, _ := b.segments.Numbers()
 	return slices.ContainsFunc(numbers, func(number uint32) bool {
 		_, used := slices.BinarySearch(m.Segments, number)
 		return !used
@@ -46,8 +46,8 @@ func (b *builder) warnOfForgottenText(held []heldFile) {
 	isForgotten := func(share segment.TableShare) bool { return b.forgotten[share.Table] }
 	pictures := 0
 	for _, h := range held {
-		for _, ref := range b.stock.at(h.rows) {
-			if slices.ContainsFunc(b.shelf.Record(ref).Tables, isForgotten) {
+		for _, ref := range b.pool.at(h.rows) {
+			if slices.ContainsFunc(b.segments.Record(ref).Tables, isForgotten) {
 				pictures++
 			}
 		}

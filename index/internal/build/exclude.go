@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/espalier/espalier/index/internal/manifest"
-	"github.com/espalier/espalier/index/internal/segment"
 	"github.com/espalier/espalier/index/internal/source"
+	"github.com/espalier/espalier/index/internal/store/manifest"
+	"github.com/espalier/espalier/index/internal/store/segment"
 )
 
 // An exclusion is what the user typed, and the entries of the remembered list that it stands for.
@@ -90,7 +90,7 @@ func followSources(list []string, before, after *manifest.Manifest) []string {
 	return list
 }
 
-// dropExcluded takes what is excluded out of the stock, so that it is not kept as
+// dropExcluded takes what is excluded out of the pool, so that it is not kept as
 // if it were only out of reach, even where its source is.
 func (b *builder) dropExcluded() error {
 	if b.exclusions == nil {
@@ -98,35 +98,35 @@ func (b *builder) dropExcluded() error {
 	}
 	sources := b.sourcesByID()
 	var thinned [][]segment.Ref
-	for key, r := range b.stock.files {
-		refs := b.stock.at(r)
-		s, row := b.shelf.At(refs[0])
+	for key, r := range b.pool.files {
+		refs := b.pool.at(r)
+		s, row := b.segments.At(refs[0])
 		path, firstMember := s.Name(row)
 		src, known := sources[s.Keys.At(row).Source]
 		if !known {
 			continue
 		}
 		if b.exclusions.Has(src, path) {
-			delete(b.stock.files, key)
+			delete(b.pool.files, key)
 		} else if firstMember != "" {
 			if rest := b.withoutMembers(refs, b.exclusions.Members(src, path)); len(rest) < len(refs) {
 				thinned = append(thinned, rest)
 			}
 		}
 	}
-	slices.SortFunc(thinned, func(x, y []segment.Ref) int { return cmp.Compare(b.shelf.Key(x[0]).File, b.shelf.Key(y[0]).File) })
-	return b.restock(thinned)
+	slices.SortFunc(thinned, func(x, y []segment.Ref) int { return cmp.Compare(b.segments.Key(x[0]).File, b.segments.Key(y[0]).File) })
+	return b.copyToPool(thinned)
 }
 
 // withoutLinked drops the held files whose links lead to what this run excludes. Looking
-// for links takes the disk, so it is not done for the whole stock.
+// for links takes the disk, so it is not done for the whole pool.
 func (b *builder) withoutLinked(held []heldFile) []heldFile {
 	if len(b.given) == 0 {
 		return held
 	}
 	sources := b.sourcesByID()
 	return slices.DeleteFunc(held, func(h heldFile) bool {
-		s, row := b.shelf.At(b.stock.rows[h.rows.start])
+		s, row := b.segments.At(b.pool.rows[h.rows.start])
 		within, _ := s.Name(row)
 		return b.exclusions.Reaches(sources[s.Keys.At(row).Source], within)
 	})
@@ -135,16 +135,16 @@ func (b *builder) withoutLinked(held []heldFile) []heldFile {
 // withoutMembers returns the rest of a container's rows, which has at least its closing marker.
 func (b *builder) withoutMembers(refs []segment.Ref, excluded func(member string) bool) []segment.Ref {
 	return slices.DeleteFunc(slices.Clone(refs), func(ref segment.Ref) bool {
-		s, row := b.shelf.At(ref)
+		s, row := b.segments.At(ref)
 		_, member := s.Name(row)
 		return member != "" && excluded(member)
 	})
 }
 
-// restock copies each list of rows, to be its file's run. The copies have no stamp,
+// copyToPool copies each list of rows, to be its file's run. The copies have no stamp,
 // so the file is read again as soon as it can be.
-func (b *builder) restock(files [][]segment.Ref) error {
-	out := &shelver{builder: b, limit: maxRows}
+func (b *builder) copyToPool(files [][]segment.Ref) error {
+	out := &segmentWriter{builder: b, limit: maxRows}
 	defer out.finish() //nolint:errcheck // after a failure; the call below reports
 	var all []segment.Ref
 	for _, refs := range files {
@@ -158,7 +158,7 @@ func (b *builder) restock(files [][]segment.Ref) error {
 		return err
 	}
 	for _, ref := range all {
-		b.stock.addChecked(ref, nil)
+		b.pool.addChecked(ref, nil)
 	}
 	return nil
 }

@@ -14,11 +14,11 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/espalier/espalier/index/internal/disk"
-	"github.com/espalier/espalier/index/internal/generation"
-	"github.com/espalier/espalier/index/internal/manifest"
-	"github.com/espalier/espalier/index/internal/segment"
+	"github.com/espalier/espalier/index/internal/store/generation"
+	"github.com/espalier/espalier/index/internal/store/manifest"
+	"github.com/espalier/espalier/index/internal/store/segment"
 	"github.com/espalier/espalier/internal/blockfile"
+	"github.com/espalier/espalier/internal/disk"
 )
 
 const (
@@ -171,7 +171,11 @@ func (l *lease) report(stage string, done, total, written int64) {
 	if stage != s.Stage {
 		l.began = time.Now()
 	}
-	s.Stage, s.Done, s.Total, s.SecondsLeft, s.Bytes = stage, done, total, 0, 0
+	s.Stage = stage
+	s.Done = done
+	s.Total = total
+	s.SecondsLeft = 0
+	s.Bytes = 0
 	if elapsed := time.Since(l.began).Seconds(); elapsed > 0.5 && done > 0 && total > 0 {
 		s.SecondsLeft = elapsed * float64(total-done) / float64(done)
 		s.Bytes = int64(float64(written) * float64(total) / float64(done))
@@ -216,17 +220,17 @@ func sweep(dir string, m *manifest.Manifest) {
 		_ = disk.Remove(path)
 	}
 	slices.Sort(needed)
-	shelf := segment.Shelf{Dir: filepath.Join(dir, manifest.Segments)}
-	numbers, _ := shelf.Numbers()
+	segments := segment.Set{Dir: filepath.Join(dir, manifest.Segments)}
+	numbers, _ := segments.Numbers()
 	for _, number := range numbers {
 		if _, used := slices.BinarySearch(needed, number); !used && number <= m.LastSegment {
-			_ = disk.Remove(shelf.Path(number))
+			_ = disk.Remove(segments.Path(number))
 		}
 	}
-	entries, _ = os.ReadDir(shelf.Dir)
+	entries, _ = os.ReadDir(segments.Dir)
 	for _, e := range entries {
 		if strings.HasSuffix(e.Name(), disk.Pending) {
-			_ = disk.Remove(filepath.Join(shelf.Dir, e.Name()))
+			_ = disk.Remove(filepath.Join(segments.Dir, e.Name()))
 		}
 	}
 }

@@ -4,7 +4,7 @@ import (
 	"context"
 	"io"
 
-	"github.com/espalier/espalier/index/internal/segment"
+	"github.com/espalier/espalier/index/internal/store/segment"
 )
 
 // gather extracts what the plan asks for, and returns all the live rows.
@@ -13,7 +13,7 @@ func (b *builder) gather(ctx context.Context, p *plan) ([]segment.Ref, error) {
 	if err != nil {
 		return nil, err
 	}
-	review := review{builder: b, plan: p, sources: b.sourcesByID(), out: &shelver{builder: b, limit: maxRows}}
+	review := review{builder: b, plan: p, sources: b.sourcesByID(), out: &segmentWriter{builder: b, limit: maxRows}}
 	defer review.out.finish() //nolint:errcheck // after a failure; the call below reports
 	var fresh []segment.Ref
 	for _, f := range p.todo {
@@ -28,25 +28,25 @@ func (b *builder) gather(ctx context.Context, p *plan) ([]segment.Ref, error) {
 	}
 	b.warnOfSome(review.warnings)
 	for i := 0; i < len(fresh) && b.Fleet != nil; i++ {
-		if b.shelf.Key(fresh[i]).State == segment.Picture {
+		if b.segments.Key(fresh[i]).State == segment.Picture {
 			b.report.Decoded++
 		}
 	}
 	fresh = append(fresh, b.settleHeld(p, fresh)...)
 	var kept []segment.Ref
-	for i, ref := range b.stock.rows {
+	for i, ref := range b.pool.rows {
 		if p.kept[i] {
 			kept = append(kept, ref)
 		}
 	}
 	// Arranging needs the memory.
-	b.stock = stock{}
+	b.pool = rowPool{}
 	p.todo = nil
 	return append(kept, fresh...), nil
 }
 
 // makeRows extracts the planned files, here or on the fleet.
-func (b *builder) makeRows(ctx context.Context, p *plan) (made *stock, err error) {
+func (b *builder) makeRows(ctx context.Context, p *plan) (made *rowPool, err error) {
 	var numbers []uint32
 	if len(p.todo) > 0 && b.Fleet == nil {
 		numbers, err = b.extract(ctx, p)
@@ -61,7 +61,7 @@ func (b *builder) makeRows(ctx context.Context, p *plan) (made *stock, err error
 		warnings, err = b.Fleet.Extract(ctx, b.next, p.todo, progress, adopt)
 		b.report.Warnings = append(b.report.Warnings, warnings...)
 	}
-	made = &stock{shelf: b.shelf, files: map[uint64]run{}}
+	made = &rowPool{segments: b.segments, files: map[uint64]run{}}
 	for i := 0; i < len(numbers) && err == nil; i++ {
 		err = made.addSegment(numbers[i], nil)
 	}

@@ -4,8 +4,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/espalier/espalier/index/internal/segment"
 	"github.com/espalier/espalier/index/internal/source"
+	"github.com/espalier/espalier/index/internal/store/segment"
 )
 
 // unreadTables are those that cannot be read just now, and whose text the index remembers.
@@ -39,8 +39,8 @@ func (u unreadTables) sameText(old segment.Key, f *source.File) bool {
 // memories returns, by member, what a file's rows have from tables that cannot be read now.
 func (b *builder) memories(r run, unread map[uint32]bool) map[string]source.Memory {
 	memories := map[string]source.Memory{}
-	for _, ref := range b.stock.at(r) {
-		s, row := b.shelf.At(ref)
+	for _, ref := range b.pool.at(r) {
+		s, row := b.segments.At(ref)
 		if s.Keys.At(row).State != segment.Picture {
 			continue
 		}
@@ -50,7 +50,7 @@ func (b *builder) memories(r run, unread map[uint32]bool) map[string]source.Memo
 			memory.Texts = append(memory.Texts, source.TableText{Table: share.Table, Meta: *share.Meta})
 		}
 		if s.Recipe.Pixels.OwnVectors {
-			memory.Vector = s.Recipe.Pixels.Numbers(s.Looks.At(row))
+			memory.Vector = s.Recipe.Pixels.Numbers(s.Features.At(row))
 		}
 		if memory.Texts != nil || memory.Vector != nil {
 			memories[record.Member] = memory

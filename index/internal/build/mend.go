@@ -10,17 +10,17 @@ import (
 
 	"github.com/espalier/espalier/features"
 	"github.com/espalier/espalier/features/descriptor"
-	"github.com/espalier/espalier/index/internal/disk"
-	"github.com/espalier/espalier/index/internal/segment"
 	"github.com/espalier/espalier/index/internal/source"
+	"github.com/espalier/espalier/index/internal/store/segment"
 	"github.com/espalier/espalier/internal/blockfile"
+	"github.com/espalier/espalier/internal/disk"
 )
 
 // A mender makes a generation's rows whole again, as far as that can be done without
 // their files.
 type mender struct {
 	*builder
-	wrecks map[uint32]*segment.Wreck // of the damaged segments that can be opened at all
+	damagedSegments map[uint32]*segment.Damaged // of the damaged segments that can be opened at all
 	// pictures has a hash of each identity in the ledger, which vouches for unchecked keys.
 	pictures map[uint64]bool
 	blank    segment.Row
@@ -31,20 +31,20 @@ type mender struct {
 // is away, its pictures stay, and lack only what the damage took. A row is lost only if
 // the very bytes of its key or its name are.
 func (b *builder) mend(released []segment.Ref) (mended []segment.Ref, err error) {
-	if err := disk.Mkdir(b.shelf.Dir); err != nil {
+	if err := disk.Mkdir(b.segments.Dir); err != nil {
 		return nil, err
 	}
-	m := &mender{builder: b, wrecks: map[uint32]*segment.Wreck{}, pictures: map[uint64]bool{}, blank: b.blankRow(released)}
+	m := &mender{builder: b, damagedSegments: map[uint32]*segment.Damaged{}, pictures: map[uint64]bool{}, blank: b.blankRow(released)}
 	for number := range b.damaged {
-		if wreck, err := segment.OpenWreck(b.shelf.Path(number), b.next.Recipe); err == nil {
-			defer wreck.Close()
-			m.wrecks[number] = wreck
+		if damaged, err := segment.OpenDamaged(b.segments.Path(number), b.next.Recipe); err == nil {
+			defer damaged.Close()
+			m.damagedSegments[number] = damaged
 		}
 	}
 	for _, p := range b.ledger.Identities {
 		m.pictures[source.Mix(p.Place, p.Content, uint64(p.Source))] = true
 	}
-	out := &shelver{builder: b, limit: maxRows}
+	out := &segmentWriter{builder: b, limit: maxRows}
 	defer out.finish() //nolint:errcheck // after a failure; the call below reports
 	for _, file := range m.filesOf(released) {
 		refs := file.refs
@@ -84,7 +84,7 @@ func (m *mender) filesOf(released []segment.Ref) (files []survivor) {
 		afterLoss = false
 		file := &files[len(files)-1]
 		file.refs = append(file.refs, ref)
-		file.whole = file.whole && (!m.damaged[ref.Segment] || m.stock.intact(ref))
+		file.whole = file.whole && (!m.damaged[ref.Segment] || m.pool.intact(ref))
 		file.ended = key.Last
 	}
 	return files
@@ -93,10 +93,10 @@ func (m *mender) filesOf(released []segment.Ref) (files []survivor) {
 // keyOf returns a row's key, if that and the row's name are sure to be right.
 func (m *mender) keyOf(ref segment.Ref) (key segment.Key, known bool) {
 	if !m.damaged[ref.Segment] {
-		return m.shelf.Key(ref), true
+		return m.segments.Key(ref), true
 	}
-	wreck := m.wrecks[ref.Segment]
-	if wreck == nil {
+	damaged := m.damagedSegments[ref.Segment]
+	if damaged == nil {
 		return key, false
 	}
 	var within, member string
@@ -106,10 +106,10 @@ func (m *mender) keyOf(ref segment.Ref) (key segment.Key, known bool) {
 			within, member = s.Name(int(ref.Row))
 		})
 	}
-	if readFrom(wreck.Segment) {
+	if readFrom(damaged.Segment) {
 		return key, true
 	}
-	if !readFrom(wreck.Unchecked) {
+	if !readFrom(damaged.Unchecked) {
 		return key, false
 	}
 	key.State = segment.Picture
@@ -132,23 +132,23 @@ func (b *builder) blankRow(released []segment.Ref) segment.Row {
 	const side = 8
 	var thumb bytes.Buffer
 	_ = jpeg.Encode(&thumb, image.NewGray(image.Rect(0, 0, side, side)), nil) // a buffer takes any write
-	blank := segment.Row{Thumb: thumb.Bytes(), Look: make([]byte, len(descriptor.Descriptor{}))}
+	blank := segment.Row{Thumb: thumb.Bytes(), Features: make([]byte, len(descriptor.Descriptor{}))}
 	blank.Record.Decoded = segment.Decoded{Kind: features.Photo, Width: side, Height: side}
-	if b.next.Recipe.Pixels.Described() {
+	if b.next.Recipe.Pixels.UsesDescriptor() {
 		return blank
 	}
 	// A vector must be as long as the others.
-	blank.Look = nil
-	for i := 0; i < len(released) && blank.Look == nil; i++ {
+	blank.Features = nil
+	for i := 0; i < len(released) && blank.Features == nil; i++ {
 		readable(func() {
-			if s, row := b.shelf.At(released[i]); s.Keys.At(row).State == segment.Picture {
-				blank.Look = make([]byte, len(s.Looks.At(row)))
+			if s, row := b.segments.At(released[i]); s.Keys.At(row).State == segment.Picture {
+				blank.Features = make([]byte, len(s.Features.At(row)))
 			}
 		})
 	}
-	if blank.Look == nil && b.old != nil {
+	if blank.Features == nil && b.old != nil {
 		if fitted, err := b.old.Space(); err == nil && fitted != nil {
-			blank.Look = segment.Quantise(make([]float32, fitted.Inputs))
+			blank.Features = segment.Quantise(make([]float32, fitted.Inputs))
 		}
 	}
 	return blank
@@ -159,7 +159,7 @@ func (m *mender) salvageRow(ref segment.Ref) (row segment.Row, recipe segment.Re
 	if !m.damaged[ref.Segment] {
 		return m.storedRow(ref)
 	}
-	s := m.wrecks[ref.Segment]
+	s := m.damagedSegments[ref.Segment]
 	at := int(ref.Row)
 	if readable(func() { row = s.Row(at) }) {
 		return row, s.Recipe
@@ -171,21 +171,21 @@ func (m *mender) salvageRow(ref segment.Ref) (row segment.Row, recipe segment.Re
 	if row.Key.State != segment.Picture {
 		return segment.Row{Key: row.Key, Record: row.Record}, s.Recipe
 	}
-	readable(func() { row.Look = s.Looks.At(at) })
+	readable(func() { row.Features = s.Features.At(at) })
 	readable(func() {
 		row.Thumb = s.Thumbs.At(at)
 		row.Fingerprint = s.Fingerprints.At(at) // without its thumbnail it could confirm no copy
 	})
 	readable(func() {
-		text := s.Gist(at)
-		row.Gist = text.Own
-		row.PageGist = text.Page
+		text := s.Text(at)
+		row.Text = text.Own
+		row.PageText = text.Page
 	})
 	row.Record.Damaged = true
 	row.Record.Warning = "the index lost a part of this picture, and will read it again once its file can be reached"
 	// Both hashes change, so that all that is made of the blanks is made again later.
 	row.Key.Text++
-	row.Key.Look = uint32(xxh3.Hash(slices.Concat(row.Look, row.Thumb)))
+	row.Key.Features = uint32(xxh3.Hash(slices.Concat(row.Features, row.Thumb)))
 	return row, s.Recipe
 }
 
@@ -193,7 +193,7 @@ func (m *mender) salvageRow(ref segment.Ref) (row segment.Row, recipe segment.Re
 func (b *builder) warnOfLosses(live []segment.Ref) {
 	waiting := 0
 	for _, ref := range live {
-		if s, row := b.shelf.At(ref); s.Awaits(row) {
+		if s, row := b.segments.At(ref); s.Awaits(row) {
 			waiting++
 		}
 	}

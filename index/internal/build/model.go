@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/espalier/espalier/features/model"
-	"github.com/espalier/espalier/index/internal/extract"
-	"github.com/espalier/espalier/index/internal/manifest"
+	"github.com/espalier/espalier/index/internal/build/extract"
+	"github.com/espalier/espalier/index/internal/store/manifest"
 )
 
 // openTools opens the knowledge base, and the model unless it is the one that the index was
@@ -46,7 +46,7 @@ func (b *builder) setRecipe(current *manifest.Manifest) {
 	b.next.Recipe = b.extractor.Recipe
 	if b.modelWaits {
 		b.next.Recipe.Pixels.Model = current.Recipe.Pixels.Model
-		b.next.Recipe.Pixels.Describes = current.Recipe.Pixels.Describes
+		b.next.Recipe.Pixels.ReadsText = current.Recipe.Pixels.ReadsText
 		b.next.Recipe.Pixels.Vocabulary = current.Recipe.Pixels.Vocabulary
 	}
 }

@@ -7,9 +7,9 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/espalier/espalier/index/internal/manifest"
-	"github.com/espalier/espalier/index/internal/segment"
 	"github.com/espalier/espalier/index/internal/source"
+	"github.com/espalier/espalier/index/internal/store/manifest"
+	"github.com/espalier/espalier/index/internal/store/segment"
 )
 
 // sampleSize is how many files, or members of one, decide whether a source has moved.
@@ -36,9 +36,9 @@ func (b *builder) movedTo(ctx context.Context, old, named manifest.Source) bool 
 func (b *builder) filesWithPictures(id uint32) (own []run) {
 	if b.bySource == nil {
 		b.bySource = map[uint32][]run{}
-		for _, r := range b.stock.files {
-			if b.hasPictures(b.stock.at(r)) {
-				id := b.shelf.Key(b.stock.rows[r.start]).Source
+		for _, r := range b.pool.files {
+			if b.hasPictures(b.pool.at(r)) {
+				id := b.segments.Key(b.pool.rows[r.start]).Source
 				b.bySource[id] = append(b.bySource[id], r)
 			}
 		}
@@ -53,12 +53,12 @@ var errSampled = errors.New("the sample is complete")
 // hasFile reports whether a file has the same pictures in another source.
 func (b *builder) hasFile(ctx context.Context, reader *source.Reader, there source.Source, r run) bool {
 	contents := map[uint64]bool{}
-	for _, ref := range b.stock.at(r) {
-		if key := b.shelf.Key(ref); key.State == segment.Picture {
+	for _, ref := range b.pool.at(r) {
+		if key := b.segments.Key(ref); key.State == segment.Picture {
 			contents[key.Content] = true
 		}
 	}
-	s, row := b.shelf.At(b.stock.rows[r.start])
+	s, row := b.segments.At(b.pool.rows[r.start])
 	within, _ := s.Name(row)
 	info, err := os.Stat(there.Locate(within))
 	if err != nil || !info.Mode().IsRegular() {
@@ -117,7 +117,7 @@ func (b *builder) saysTheSame(listing *source.Listing, old, named uint32) bool {
 	same := 0
 	tries := 0
 	for i := 0; i < len(listing.Files) && tries < sampleSize; i++ {
-		r, had := b.stock.files[listing.Files[i].Key()]
+		r, had := b.pool.files[listing.Files[i].Key()]
 		if !had {
 			continue
 		}

@@ -8,13 +8,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/espalier/espalier/index/internal/manifest"
-	"github.com/espalier/espalier/index/internal/segment"
 	"github.com/espalier/espalier/index/internal/source"
+	"github.com/espalier/espalier/index/internal/store/manifest"
+	"github.com/espalier/espalier/index/internal/store/segment"
 )
 
 // A build with Options.Only takes the files outside its scope off both the listing and the
-// stock, and keeps their rows. All the rest of it is a full build of what is left.
+// pool, and keeps their rows. All the rest of it is a full build of what is left.
 
 // A ScopeError says why a build cannot be limited as it was asked to be.
 type ScopeError struct{ error }
@@ -42,8 +42,8 @@ func (b *builder) setScope(current *manifest.Manifest) (err error) {
 	b.next.Versions.Decoding = current.Versions.Decoding
 	b.next.Versions.Text = current.Versions.Text
 	owners := map[uint32]bool{}
-	for _, r := range b.stock.files {
-		if key := b.shelf.Key(b.stock.rows[r.start]); key.State == segment.Picture {
+	for _, r := range b.pool.files {
+		if key := b.segments.Key(b.pool.rows[r.start]); key.State == segment.Picture {
 			owners[key.Source] = true
 		}
 	}
@@ -89,7 +89,7 @@ func (b *builder) mayListPart(current *manifest.Manifest) bool {
 
 // fileOf returns the file that a run is of, as far as its rows say.
 func (b *builder) fileOf(r run) source.File {
-	s, row := b.shelf.At(b.stock.rows[r.start])
+	s, row := b.segments.At(b.pool.rows[r.start])
 	within, _ := s.Name(row)
 	return source.File{Source: s.Keys.At(row).Source, Form: source.FormOf(within), Path: within}
 }
@@ -99,8 +99,8 @@ func (b *builder) membersOf(r run, form source.Form) (members []string) {
 	if form == source.Plain {
 		return []string{""}
 	}
-	for _, ref := range b.stock.at(r) {
-		s, row := b.shelf.At(ref)
+	for _, ref := range b.pool.at(r) {
+		s, row := b.segments.At(ref)
 		if _, member := s.Name(row); member != "" {
 			members = append(members, member)
 		}
@@ -110,13 +110,13 @@ func (b *builder) membersOf(r run, form source.Form) (members []string) {
 
 // isLeftOverRow reports a skip that stands for a table's row with no picture.
 func (b *builder) isLeftOverRow(r run, src source.Source) bool {
-	return src.Root != src.Location && source.IsTable(src.Location) && !b.hasPictures(b.stock.at(r))
+	return src.Root != src.Location && source.IsTable(src.Location) && !b.hasPictures(b.pool.at(r))
 }
 
 // outsideFiles yields the files of the index that are outside the scope, with their members.
 func (b *builder) outsideFiles(yield func(source.File, []string) bool) {
 	sources := b.sourcesByID()
-	for _, r := range b.stock.files {
+	for _, r := range b.pool.files {
 		f := b.fileOf(r)
 		src := sources[f.Source]
 		if b.scope.Has(src.Locate(f.Path)) || f.Form == source.WARC || b.isLeftOverRow(r, src) {
@@ -152,12 +152,12 @@ func (s *sorting) take(f *source.File, members []string) {
 
 // hadTextFromScope reports a file whose text has changed, and came from a table or page inside.
 func (s *sorting) hadTextFromScope(f *source.File) bool {
-	r, had := s.stock.files[f.Key()]
-	if !had || s.shelf.Key(s.stock.rows[r.start]).TextStamp == f.TextStamp {
+	r, had := s.pool.files[f.Key()]
+	if !had || s.segments.Key(s.pool.rows[r.start]).TextStamp == f.TextStamp {
 		return false
 	}
-	return slices.ContainsFunc(s.stock.at(r), func(ref segment.Ref) bool {
-		record := s.shelf.Record(ref)
+	return slices.ContainsFunc(s.pool.at(r), func(ref segment.Ref) bool {
+		record := s.segments.Record(ref)
 		fromPage := record.Page != "" && s.scope.Has(s.sources[f.Source].Locate(record.Page))
 		return fromPage || slices.ContainsFunc(record.Tables, func(share segment.TableShare) bool { return s.scope.HasTable(share.Table) })
 	})
@@ -181,7 +181,7 @@ func (s *sorting) sort(listing *source.Listing) {
 			rows = append(rows, *f)
 		}
 	}
-	for _, r := range s.stock.files {
+	for _, r := range s.pool.files {
 		f := s.fileOf(r)
 		if s.isInScope(&f) {
 			s.take(&f, s.membersOf(r, f.Form))
@@ -191,13 +191,13 @@ func (s *sorting) sort(listing *source.Listing) {
 	}
 	for i := range rows {
 		// A picture that a table added and that has since gone is listed as a row, too.
-		if r, had := s.stock.files[rows[i].Key()]; !had || !s.hasPictures(s.stock.at(r)) {
+		if r, had := s.pool.files[rows[i].Key()]; !had || !s.hasPictures(s.pool.at(r)) {
 			s.takeRow(&rows[i])
 		}
 	}
 }
 
-// setAside takes what is outside the scope off the listing and the stock, and returns the rows to keep of it.
+// setAside takes what is outside the scope off the listing and the pool, and returns the rows to keep of it.
 func (b *builder) setAside(listing *source.Listing) (outside []run) {
 	if b.scope == nil {
 		return nil
@@ -205,13 +205,13 @@ func (b *builder) setAside(listing *source.Listing) (outside []run) {
 	s := sorting{builder: b, sources: b.sourcesByID(), inside: map[uint64]bool{}, stems: map[string]bool{}}
 	s.sort(listing)
 	listing.Files = slices.DeleteFunc(listing.Files, func(f source.File) bool { return !s.inside[f.Key()] })
-	for key, r := range b.stock.files {
+	for key, r := range b.pool.files {
 		if s.inside[key] {
 			continue
 		}
-		delete(b.stock.files, key)
-		if int(r.start) >= b.stock.released { // from a build that did not finish
-			r = b.stock.superseded[key]
+		delete(b.pool.files, key)
+		if int(r.start) >= b.pool.released { // from a build that did not finish
+			r = b.pool.superseded[key]
 		}
 		outside = append(outside, r)
 	}

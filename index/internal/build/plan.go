@@ -3,13 +3,13 @@ package build
 import (
 	"reflect"
 
-	"github.com/espalier/espalier/index/internal/segment"
 	"github.com/espalier/espalier/index/internal/source"
+	"github.com/espalier/espalier/index/internal/store/segment"
 )
 
 // A plan says what a build keeps and what it extracts.
 type plan struct {
-	kept []bool // for each row of the stock
+	kept []bool // for each row of the pool
 	todo []*source.File
 	// before has the rows that a file to be extracted had, in case it cannot be read.
 	before map[uint64]run
@@ -27,8 +27,8 @@ func (p *plan) keep(r run) {
 // usable reports whether rows were made as this build would make them.
 func (b *builder) usable(r run) bool {
 	recipe := b.next.Recipe
-	for _, ref := range b.stock.at(r) {
-		s, row := b.shelf.At(ref)
+	for _, ref := range b.pool.at(r) {
+		s, row := b.segments.At(ref)
 		state := s.Keys.At(row).State
 		sameRecipe := s.Recipe.Pixels == recipe.Pixels && s.Recipe.Decoding == recipe.Decoding && s.Recipe.Words == recipe.Words
 		leftOut := state == segment.Waiting || state == segment.Skipped
@@ -43,7 +43,7 @@ func (b *builder) usable(r run) bool {
 
 // stillServes reports whether old rows can stand in one tree with new ones.
 func (b *builder) stillServes(r run) bool {
-	s, _ := b.shelf.At(b.stock.rows[r.start])
+	s, _ := b.segments.At(b.pool.rows[r.start])
 	was := s.Recipe.Pixels
 	now := b.next.Recipe.Pixels
 	return was.Model == now.Model && was.OwnVectors == now.OwnVectors
@@ -51,7 +51,7 @@ func (b *builder) stillServes(r run) bool {
 
 // plan sorts the listed files into those whose rows are kept and those to extract.
 func (b *builder) plan(listing *source.Listing, held []heldFile) (*plan, error) {
-	p := &plan{kept: make([]bool, len(b.stock.rows)), before: map[uint64]run{}, gaps: listing.Gaps}
+	p := &plan{kept: make([]bool, len(b.pool.rows)), before: map[uint64]run{}, gaps: listing.Gaps}
 	isHeld := map[uint64]bool{}
 	for _, h := range held {
 		if !b.stillServes(h.rows) {
@@ -64,13 +64,13 @@ func (b *builder) plan(listing *source.Listing, held []heldFile) (*plan, error) 
 	unread := b.unreadOf(listing)
 	for i := range listing.Files {
 		f := &listing.Files[i]
-		r, had := b.stock.files[f.Key()]
+		r, had := b.pool.files[f.Key()]
 		if had && isHeld[f.Key()] {
 			continue // it is listed only as a table's row that names no file
 		}
 		var memories map[string]source.Memory
 		if had {
-			key := b.shelf.Key(b.stock.rows[r.start])
+			key := b.segments.Key(b.pool.rows[r.start])
 			// The settings for reading choose the members of a container, which no stamp shows.
 			sameMembers := f.Form == source.Plain || !readAnew
 			unchanged := key.Stamp == f.Stamp && unread.sameText(key, f) && sameMembers

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/espalier/espalier/index/internal/segment"
 	"github.com/espalier/espalier/index/internal/source"
+	"github.com/espalier/espalier/index/internal/store/segment"
 )
 
 // A review compares what files gave with what they gave before, so that one which is
@@ -15,7 +15,7 @@ type review struct {
 	*builder
 	plan     *plan
 	sources  map[uint32]source.Source
-	out      *shelver
+	out      *segmentWriter
 	warnings []string
 }
 
@@ -27,16 +27,16 @@ func unfinishedWarning(location, why string) string {
 func (r *review) file(f *source.File, fresh []segment.Ref) ([]segment.Ref, error) {
 	was, had := r.plan.before[f.Key()]
 	had = had && r.stillServes(was)
-	old := r.stock.at(was)
+	old := r.pool.at(was)
 	if len(fresh) == 0 { // the fleet gave up on it, and has said so
 		if had {
 			r.plan.keep(was)
 		}
 		return nil, nil
 	}
-	last := r.shelf.Key(fresh[len(fresh)-1])
+	last := r.segments.Key(fresh[len(fresh)-1])
 	if last.State == segment.Picture && last.TextStamp != f.TextStamp {
-		warning := r.shelf.OuterWarning(fresh[len(fresh)-1])
+		warning := r.segments.OuterWarning(fresh[len(fresh)-1])
 		r.warnings = append(r.warnings, fmt.Sprintf("%s: %s; the next build tries again", r.locate(f), warning))
 		if had && r.keepsText(old, fresh) {
 			r.plan.keep(was)
@@ -68,7 +68,7 @@ func (r *review) noteFaultyText(f *source.File, fresh []segment.Ref) {
 		return
 	}
 	for _, ref := range fresh {
-		if warning := r.shelf.OuterWarning(ref); warning != "" {
+		if warning := r.segments.OuterWarning(ref); warning != "" {
 			r.warnings = append(r.warnings, fmt.Sprintf("%s: %s", r.locate(f), warning))
 			return
 		}
@@ -80,15 +80,15 @@ func (r *review) locate(f *source.File) string { return r.sources[f.Source].Loca
 // keepsText reports whether old rows are better than new ones that lack a sidecar's text,
 // or just the same.
 func (r *review) keepsText(old, fresh []segment.Ref) bool {
-	before := r.shelf.Key(old[0])
-	now := r.shelf.Key(fresh[0])
+	before := r.segments.Key(old[0])
+	now := r.segments.Key(fresh[0])
 	if before.State != segment.Picture || before.Stamp != now.Stamp {
 		return false
 	}
-	if r.shelf.OuterWarning(old[0]) == "" {
+	if r.segments.OuterWarning(old[0]) == "" {
 		return !r.Prune
 	}
-	return before.TextStamp == now.TextStamp && before.Text == now.Text && before.Look == now.Look
+	return before.TextStamp == now.TextStamp && before.Text == now.Text && before.Features == now.Features
 }
 
 // A reading is what one extraction of a file gave.
@@ -101,11 +101,11 @@ type reading struct {
 func (r *review) readingOf(refs []segment.Ref) reading {
 	result := reading{pictures: map[uint64]segment.Ref{}, failures: map[string]string{}}
 	for _, ref := range refs {
-		key := r.shelf.Key(ref)
+		key := r.segments.Key(ref)
 		if key.State == segment.Picture {
 			result.pictures[key.Place] = ref
 		} else if key.State == segment.Unread || key.Frame == segment.FailedFrame {
-			record := r.shelf.Record(ref)
+			record := r.segments.Record(ref)
 			result.failures[record.Member] = record.Reason
 		}
 	}
@@ -114,7 +114,7 @@ func (r *review) readingOf(refs []segment.Ref) reading {
 
 // keepLost returns a file's rows, with the old ones of the pictures that a failure hides.
 func (r *review) keepLost(f *source.File, was run, fresh []segment.Ref) ([]segment.Ref, error) {
-	before := r.readingOf(r.stock.at(was))
+	before := r.readingOf(r.pool.at(was))
 	now := r.readingOf(fresh)
 	if now.failures[""] == "" && r.stopsEarly(f, before, now) {
 		now.failures[""] = "it stops before its end"
@@ -123,17 +123,17 @@ func (r *review) keepLost(f *source.File, was run, fresh []segment.Ref) ([]segme
 	var kept []segment.Ref // old rows
 	why := ""
 	changed := false
-	for _, ref := range r.stock.at(was) {
-		key := r.shelf.Key(ref)
+	for _, ref := range r.pool.at(was) {
+		key := r.segments.Key(ref)
 		if key.State != segment.Picture {
 			continue
 		}
 		successor, found := now.pictures[key.Place]
-		if found && r.shelf.Key(successor).Content == key.Content && !r.shelf.Record(ref).Damaged {
+		if found && r.segments.Key(successor).Content == key.Content && !r.segments.Record(ref).Damaged {
 			if cutShort { // its sidecar may lie past the cut
 				kept = append(kept, ref)
 			} else {
-				changed = changed || r.shelf.Key(successor).Text != key.Text
+				changed = changed || r.segments.Key(successor).Text != key.Text
 			}
 		} else if failure := r.hides(now, ref); failure != "" {
 			kept = append(kept, ref)
@@ -160,14 +160,14 @@ func (r *review) keepLost(f *source.File, was run, fresh []segment.Ref) ([]segme
 
 // hides returns the failure, if any, that keeps an old picture from being read now.
 func (r *review) hides(now reading, old segment.Ref) string {
-	successor, found := now.pictures[r.shelf.Key(old).Place]
-	if found && r.shelf.Record(successor).IsPartial() && !r.shelf.Record(old).IsPartial() {
+	successor, found := now.pictures[r.segments.Key(old).Place]
+	if found && r.segments.Record(successor).IsPartial() && !r.segments.Record(old).IsPartial() {
 		return "only its start can be decoded"
 	}
 	if found {
 		return ""
 	}
-	if member := r.shelf.Record(old).Member; member != "" && now.failures[member] != "" {
+	if member := r.segments.Record(old).Member; member != "" && now.failures[member] != "" {
 		return member + ": " + now.failures[member]
 	}
 	return now.failures[""]
@@ -183,11 +183,11 @@ func (r *review) stopsEarly(f *source.File, before, now reading) bool {
 	for place, ref := range before.pictures {
 		if _, found := now.pictures[place]; !found {
 			lost = true
-			record := r.shelf.Record(ref)
+			record := r.segments.Record(ref)
 			lostPastEnd = lostPastEnd && record.Offset+record.Size > f.Size
 		}
 	}
-	if !lost || r.shelf.Key(r.stock.rows[r.plan.before[f.Key()].start]).Stamp == f.Stamp {
+	if !lost || r.segments.Key(r.pool.rows[r.plan.before[f.Key()].start]).Stamp == f.Stamp {
 		return false
 	}
 	if source.IsUnfinished(r.locate(f), f.Form) {
@@ -199,7 +199,7 @@ func (r *review) stopsEarly(f *source.File, before, now reading) bool {
 	// Nothing marks the end of a WARC file. One that is cut is the start of what it was.
 	for place, ref := range now.pictures {
 		earlier, known := before.pictures[place]
-		if !known || r.shelf.Record(earlier).Offset != r.shelf.Record(ref).Offset {
+		if !known || r.segments.Record(earlier).Offset != r.segments.Record(ref).Offset {
 			return false
 		}
 	}
@@ -211,7 +211,7 @@ func (r *review) stopsEarly(f *source.File, before, now reading) bool {
 func (r *review) merge(kept, fresh []segment.Ref) ([]segment.Ref, error) {
 	places := r.readingOf(kept).pictures
 	rest := slices.DeleteFunc(slices.Clone(fresh), func(ref segment.Ref) bool {
-		key := r.shelf.Key(ref)
+		key := r.segments.Key(ref)
 		_, replaced := places[key.Place]
 		return replaced && key.State == segment.Picture
 	})
@@ -222,13 +222,13 @@ func (r *review) merge(kept, fresh []segment.Ref) ([]segment.Ref, error) {
 type rowReader func(segment.Ref) (segment.Row, segment.Recipe)
 
 func (b *builder) storedRow(ref segment.Ref) (segment.Row, segment.Recipe) {
-	s, row := b.shelf.At(ref)
+	s, row := b.segments.At(ref)
 	return s.Row(row), s.Recipe
 }
 
 // addUnsettled copies rows to make one file's run. It has no stamp, so that the next build
 // reads the file again.
-func (s *shelver) addUnsettled(refs []segment.Ref, read rowReader) ([]segment.Ref, error) {
+func (s *segmentWriter) addUnsettled(refs []segment.Ref, read rowReader) ([]segment.Ref, error) {
 	copies := make([]segment.Ref, len(refs))
 	for i, ref := range refs {
 		row, recipe := read(ref)

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/espalier/espalier/index/internal/manifest"
 	"github.com/espalier/espalier/index/internal/source"
+	"github.com/espalier/espalier/index/internal/store/manifest"
 )
 
 // A root is a folder that the paths of some source start from.

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/espalier/espalier/index/internal/disk"
-	"github.com/espalier/espalier/index/internal/segment"
 	"github.com/espalier/espalier/index/internal/source"
+	"github.com/espalier/espalier/index/internal/store/segment"
+	"github.com/espalier/espalier/internal/disk"
 )
 
 // A segment is finished at whichever of these comes first, which bounds what a
@@ -20,8 +20,8 @@ const (
 	maxAge   = 30 * time.Second
 )
 
-// A shelver writes rows to one new segment after another.
-type shelver struct {
+// A segmentWriter writes rows to one new segment after another.
+type segmentWriter struct {
 	*builder
 	recipe  segment.Recipe
 	limit   int
@@ -32,9 +32,9 @@ type shelver struct {
 	numbers []uint32
 }
 
-func (s *shelver) add(row *segment.Row) (ref segment.Ref, err error) {
+func (s *segmentWriter) add(row *segment.Row) (ref segment.Ref, err error) {
 	if s.writer == nil {
-		if s.file, err = disk.Create(s.shelf.Path(s.next.LastSegment + 1)); err != nil {
+		if s.file, err = disk.Create(s.segments.Path(s.next.LastSegment + 1)); err != nil {
 			return ref, err
 		}
 		s.writer = segment.NewWriter(s.file, s.recipe)
@@ -51,7 +51,7 @@ func (s *shelver) add(row *segment.Row) (ref segment.Ref, err error) {
 	return ref, err
 }
 
-func (s *shelver) finish() error {
+func (s *segmentWriter) finish() error {
 	if s.writer == nil {
 		return nil
 	}
@@ -69,15 +69,15 @@ func (s *shelver) finish() error {
 // perPicture is about what a generation adds to a picture's row.
 const perPicture = 800
 
-// offerOldRows lets the extractor spare itself what the stock's rows already hold.
+// offerOldRows lets the extractor spare itself what the pool's rows already hold.
 func (b *builder) offerOldRows(p *plan) {
-	spare := b.stock.spare(p.kept)
+	spare := b.pool.spare(p.kept)
 	samePixels := func(r segment.Recipe) bool { return r.Pixels == b.next.Recipe.Pixels }
 	sameDecoding := func(r segment.Recipe) bool { return samePixels(r) && r.Decoding == b.next.Recipe.Decoding }
-	b.extractor.Earlier = func(content uint64) []segment.Row { return b.stock.pictures(spare[content], sameDecoding) }
-	b.extractor.Embedded = func(content uint64) []segment.Row { return b.stock.pictures(spare[content], samePixels) }
+	b.extractor.Earlier = func(content uint64) []segment.Row { return b.pool.pictures(spare[content], sameDecoding) }
+	b.extractor.Embedded = func(content uint64) []segment.Row { return b.pool.pictures(spare[content], samePixels) }
 	b.extractor.Unchanged = func(f *source.File) []segment.Row {
-		rows := b.stock.pictures(b.stock.at(p.before[f.Key()]), sameDecoding)
+		rows := b.pool.pictures(b.pool.at(p.before[f.Key()]), sameDecoding)
 		if rows != nil && rows[0].Key.Stamp == f.Stamp {
 			return rows
 		}
@@ -91,7 +91,7 @@ func (b *builder) extract(ctx context.Context, p *plan) ([]uint32, error) {
 	reader := source.NewReader(b.next.SourceList(), source.Options(b.next.Settings.Reading), nil)
 	reader.Exclusions = b.exclusions // the same, but they note what they match for the warnings
 	defer reader.Close()
-	out := &shelver{builder: b, recipe: b.next.Recipe, limit: 256}
+	out := &segmentWriter{builder: b, recipe: b.next.Recipe, limit: 256}
 	// Containers are measured in bytes, since their pictures are not counted yet.
 	var done, total, rows, within int64
 	for _, f := range p.todo {
@@ -100,9 +100,12 @@ func (b *builder) extract(ctx context.Context, p *plan) ([]uint32, error) {
 	files := 0
 	counted := !slices.ContainsFunc(p.todo, func(f *source.File) bool { return f.Form != source.Plain })
 	err := b.extractor.Run(ctx, reader, p.todo, func(row *segment.Row) error {
-		rows, within = rows+1, min(within+row.Record.Size, p.todo[files].Size)
+		rows = rows + 1
+		within = min(within+row.Record.Size, p.todo[files].Size)
 		if row.Key.Last {
-			done, within, files = done+p.todo[files].Size, 0, files+1
+			done = done + p.todo[files].Size
+			within = 0
+			files = files + 1
 		}
 		expected := int64(len(p.todo))
 		if !counted {
@@ -121,7 +124,7 @@ func (b *builder) extract(ctx context.Context, p *plan) ([]uint32, error) {
 // adopt stores a segment that a worker made.
 func (b *builder) adopt(in io.Reader) (uint32, error) {
 	number := b.next.LastSegment + 1
-	err := disk.Replace(b.shelf.Path(number), func(out io.Writer) error {
+	err := disk.Replace(b.segments.Path(number), func(out io.Writer) error {
 		_, err := io.Copy(out, in)
 		return err
 	})
@@ -129,7 +132,7 @@ func (b *builder) adopt(in io.Reader) (uint32, error) {
 		return 0, err
 	}
 	b.next.LastSegment = number
-	opened, err := b.shelf.Open(number)
+	opened, err := b.segments.Open(number)
 	if err == nil {
 		err = opened.Verify()
 	}
@@ -154,7 +157,7 @@ func (b *builder) compact(ctx context.Context, live []segment.Ref) ([]segment.Re
 	var small []uint32
 	emptied := map[uint32]bool{}
 	for number, count := range alive {
-		s, _ := b.shelf.At(segment.Ref{Segment: number})
+		s, _ := b.segments.At(segment.Ref{Segment: number})
 		dead := s.Keys.Len() - count
 		if float64(dead) > maxDead*float64(s.Keys.Len()) || b.Rebuild && dead > 0 || b.damaged[number] {
 			emptied[number] = true
@@ -165,11 +168,11 @@ func (b *builder) compact(ctx context.Context, live []segment.Ref) ([]segment.Re
 	for i := 0; len(small) > maxSmall && i < len(small); i++ {
 		emptied[small[i]] = true
 	}
-	out := &shelver{builder: b, limit: maxRows}
+	out := &segmentWriter{builder: b, limit: maxRows}
 	defer out.finish() //nolint:errcheck // after a failure; the call below reports
 	// A file's rows move together, so that a crash never leaves half of it anywhere.
 	for start, end := 0, 0; start < len(live) && len(emptied) > 0; start = end {
-		for end++; end < len(live) && !b.shelf.Key(live[end]).First; {
+		for end++; end < len(live) && !b.segments.Key(live[end]).First; {
 			end++
 		}
 		if !slices.ContainsFunc(live[start:end], func(ref segment.Ref) bool { return emptied[ref.Segment] }) {
@@ -177,7 +180,7 @@ func (b *builder) compact(ctx context.Context, live []segment.Ref) ([]segment.Re
 		}
 		b.lease.progress("Compacting", int64(end), int64(len(live)))
 		for i := start; i < end; i++ {
-			s, at := b.shelf.At(live[i])
+			s, at := b.segments.At(live[i])
 			err := ctx.Err()
 			if s.Recipe != out.recipe {
 				err = out.finish()

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/espalier/espalier/index/internal/gist"
+	"github.com/espalier/espalier/index/internal/text"
 )
 
 //go:generate go run ./internal/wordnet /usr/share/wordnet wordnet.txt
@@ -42,10 +42,10 @@ var things = sync.OnceValue(func() map[string]*thing {
 
 // readTable adds lines in the format that broader.txt describes, less the narrower words in skip.
 func readTable(known map[string]*thing, table string, skip map[string]bool) {
-	find := func(text string) *thing {
-		key := gist.Fold(text)
+	find := func(given string) *thing {
+		key := text.Fold(given)
 		if known[key] == nil {
-			known[key] = &thing{key: key, text: text}
+			known[key] = &thing{key: key, text: given}
 		}
 		return known[key]
 	}
@@ -86,4 +86,4 @@ func (t *thing) leadsTo(others []*thing) bool {
 }
 
 // isKindOf reports whether a word is a broad word of the table, or lies under it.
-func (t *thing) isKindOf(broad string) bool { return t.leadsTo([]*thing{things()[gist.Fold(broad)]}) }
+func (t *thing) isKindOf(broad string) bool { return t.leadsTo([]*thing{things()[text.Fold(broad)]}) }

@@ -84,8 +84,8 @@ func colourName(colour string) string {
 	return colour
 }
 
-// isLook reports a circumstance that is only about how a picture looks.
-func isLook(c naming.Candidate) bool {
+// isVisual reports a circumstance that is only about how a picture looks.
+func isVisual(c naming.Candidate) bool {
 	return kindOf(c) == colourKind || isAside(c)
 }
 

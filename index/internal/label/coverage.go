@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/espalier/espalier/index/internal/gist"
+	"github.com/espalier/espalier/index/internal/text"
 	"github.com/espalier/espalier/internal/naming"
 )
 
@@ -16,7 +16,7 @@ type Checker struct {
 }
 
 // NewChecker returns a checker for the pictures of a collection with this vocabulary.
-func NewChecker(vocabulary *gist.Vocabulary) *Checker { return &Checker{reader: newReader(vocabulary)} }
+func NewChecker(vocabulary *text.Vocabulary) *Checker { return &Checker{reader: newReader(vocabulary)} }
 
 // Read makes a picture the one that Covers asks about.
 func (c *Checker) Read(p Picture) {
@@ -37,9 +37,9 @@ var labelEnd = regexp.MustCompile(`(` + andMore + `)?( \(\d+\))?$`)
 // Keys returns the terms of a stored label, for Covers.
 func Keys(stored string) (keys []string) {
 	for term := range strings.SplitSeq(labelEnd.ReplaceAllString(stored, ""), "\n") {
-		keys = append(keys, gist.Fold(term))
+		keys = append(keys, text.Fold(term))
 		if first, second, ok := strings.Cut(term, eitherOr); ok {
-			keys = append(keys, gist.Fold(first), gist.Fold(second))
+			keys = append(keys, text.Fold(first), text.Fold(second))
 		}
 	}
 	return keys

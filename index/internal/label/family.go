@@ -258,7 +258,7 @@ func (c *child) commonCircumstances(siblings int, medley bool) (terms []naming.C
 	for _, other := range c.others {
 		standsOut := other.Apart*float64(siblings) > 1+clearlyMore
 		switch {
-		case other.Share < most, isLook(other) && medley:
+		case other.Share < most, isVisual(other) && medley:
 		case terms == nil && !isAside(other):
 			terms = append(terms, other)
 		case len(terms) == 1 && standsOut && kindOf(other) != accentKind && fits(terms, other):

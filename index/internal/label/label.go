@@ -13,7 +13,7 @@ import (
 
 	"github.com/espalier/espalier/features"
 	"github.com/espalier/espalier/features/model"
-	"github.com/espalier/espalier/index/internal/gist"
+	"github.com/espalier/espalier/index/internal/text"
 	"github.com/espalier/espalier/internal/blockfile"
 	"github.com/espalier/espalier/internal/naming"
 	"github.com/espalier/espalier/internal/parallel"
@@ -22,7 +22,7 @@ import (
 
 // A Picture is all that a label may be made from. Any part may be left out.
 type Picture struct {
-	Text gist.Item
+	Text text.Item
 	// FileName is the last part of the path whose words are in Text.
 	FileName string
 	// Meta gives the date, and the fields that tell what is shown from who made it.
@@ -34,8 +34,8 @@ type Picture struct {
 	Width, Height int
 	// Blank is set if it is all one shade, and Copy if it is a copy of another picture.
 	Blank, Copy bool
-	// Sight is what an image-text model made of it, for Job.TagGroup.
-	Sight model.Sight
+	// Embedding is what an image-text model made of it, for Job.TagGroup.
+	Embedding model.Embedding
 }
 
 // A Job is one tree to label.
@@ -46,9 +46,9 @@ type Job struct {
 	// goroutines, under blockfile.Guard.
 	Picture func(position int) Picture
 	// Vocabulary is that of the pictures' text. If it is nil, it is learned from them.
-	Vocabulary *gist.Vocabulary
+	Vocabulary *text.Vocabulary
 	// TagGroup, if set, names what pictures show together, as model.Model's does.
-	TagGroup func(context.Context, []model.Sight) ([]model.GroupTag, error)
+	TagGroup func(context.Context, []model.Embedding) ([]model.GroupTag, error)
 	// Old, if set, gives the label that a node had, and whether it still fits.
 	// Siblings keep their labels if all of them fit.
 	Old func(node int) (label string, fits bool)
@@ -118,7 +118,7 @@ const nearlyAll = 0.9
 func (l *labeller) learnWords() (err error) {
 	size := l.Nodes[0].Len()
 	if l.Vocabulary == nil {
-		l.Vocabulary, err = gist.OpenVocabulary(gist.Collect(func(yield func(gist.Item) bool) {
+		l.Vocabulary, err = text.OpenVocabulary(text.Collect(func(yield func(text.Item) bool) {
 			for position := 0; position < size && yield(l.Picture(position).Text); {
 				position++
 			}
@@ -187,10 +187,10 @@ const lookAlikeWeight = 0.7
 func (l *labeller) tally(ctx context.Context, r *reader, n tree.Node) (*child, error) {
 	sample := naming.Sample(int(n.Start), int(n.End))
 	c := &child{size: n.Len(), subjects: naming.NewGroup(len(sample)), circumstances: naming.NewGroup(len(sample))}
-	sights := make([]model.Sight, len(sample))
+	embeddings := make([]model.Embedding, len(sample))
 	for row, position := range sample {
 		picture := l.Picture(position)
-		sights[row] = picture.Sight
+		embeddings[row] = picture.Embedding
 		for _, term := range r.subjects(picture) {
 			if !l.boilerplate[term.Key] {
 				c.subjects.Add(row, term)
@@ -203,7 +203,7 @@ func (l *labeller) tally(ctx context.Context, r *reader, n tree.Node) (*child, e
 	if l.TagGroup == nil {
 		return c, nil
 	}
-	tags, err := l.TagGroup(ctx, sights)
+	tags, err := l.TagGroup(ctx, embeddings)
 	for _, tag := range tags {
 		term := naming.Term{Key: r.word(tag.Text).key, Text: tag.Text, Weight: lookAlikeWeight, Implied: true}
 		if known := r.word(tag.Text).thing; known != nil && known.isKindOf("people") {

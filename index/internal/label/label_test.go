@@ -10,7 +10,7 @@ import (
 
 	"github.com/espalier/espalier/features"
 	"github.com/espalier/espalier/features/model"
-	"github.com/espalier/espalier/index/internal/gist"
+	"github.com/espalier/espalier/index/internal/text"
 	"github.com/espalier/espalier/internal/fixture"
 	"github.com/espalier/espalier/tree"
 )
@@ -32,7 +32,7 @@ func halves(size, depth int) []tree.Node {
 }
 
 func TestTheWorkDependsOnTheNodesAndNotOnTheirSizes(t *testing.T) {
-	vocabulary, err := gist.OpenVocabulary(gist.Collect(slices.Values([]gist.Item{})))
+	vocabulary, err := text.OpenVocabulary(text.Collect(slices.Values([]text.Item{})))
 	fixture.Must(t, err)
 	reads := func(size int) int64 {
 		var count atomic.Int64
@@ -50,10 +50,12 @@ func TestTheWorkDependsOnTheNodesAndNotOnTheirSizes(t *testing.T) {
 
 func TestAModelNamesAGroupWhosePicturesHaveNoTags(t *testing.T) {
 	result, err := Tree(t.Context(), Job{
-		Nodes:   halves(40, 1),
-		Picture: func(position int) Picture { return Picture{Sight: model.Sight{Bar: float32(position / 20)}} },
-		TagGroup: func(_ context.Context, sights []model.Sight) ([]model.GroupTag, error) {
-			if sights[0].Bar == 0 {
+		Nodes: halves(40, 1),
+		Picture: func(position int) Picture {
+			return Picture{Embedding: model.Embedding{Threshold: float32(position / 20)}}
+		},
+		TagGroup: func(_ context.Context, embeddings []model.Embedding) ([]model.GroupTag, error) {
+			if embeddings[0].Threshold == 0 {
 				return []model.GroupTag{{Text: "market", Pictures: []int{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}}}, nil
 			}
 			return []model.GroupTag{{Text: "carnival", Pictures: []int{0, 1}}}, nil
@@ -69,10 +71,10 @@ func TestAModelsStrayAnimalNeverNamesPeople(t *testing.T) {
 	result, err := Tree(t.Context(), Job{
 		Nodes: halves(12, 1),
 		Picture: func(position int) Picture {
-			own, _ := gist.OfText(nil, gist.Text{MachineTags: []string{[]string{"people", "people", "baboon"}[position%3]}})
-			return Picture{Text: gist.Item{Own: own, Picture: -1}}
+			own, _ := text.OfText(nil, text.Text{MachineTags: []string{[]string{"people", "people", "baboon"}[position%3]}})
+			return Picture{Text: text.Item{Own: own, Picture: -1}}
 		},
-		TagGroup: func(context.Context, []model.Sight) ([]model.GroupTag, error) {
+		TagGroup: func(context.Context, []model.Embedding) ([]model.GroupTag, error) {
 			return []model.GroupTag{{Text: "people", Pictures: []int{0, 1, 3, 4}}}, nil
 		},
 	})
@@ -105,7 +107,7 @@ func TestMostOfTheModelsWordsHaveABroaderOne(t *testing.T) {
 	words := strings.FieldsFunc(string(data), func(r rune) bool { return r == ',' || r == '\n' })
 	known := 0
 	for _, word := range words {
-		if things()[gist.Fold(word)] != nil {
+		if things()[text.Fold(word)] != nil {
 			known++
 		}
 	}
@@ -117,12 +119,12 @@ func TestMostOfTheModelsWordsHaveABroaderOne(t *testing.T) {
 func FuzzLabels(f *testing.F) {
 	f.Add("Box 12: Jean-Victor de la Balin's sea lions", "a/B c/d_01.png", "c. 1920", "Evans, W., 1903 (US)")
 	f.Add("Albumen print. Gift of J. O’Brien; vue de l'église", "Val d'Isère/a.png", "", "McKay")
-	f.Fuzz(func(t *testing.T, text, path, taken, creator string) {
-		own, err := gist.OfText(nil, gist.Text{Title: text, Tags: []string{text}, Path: path})
+	f.Fuzz(func(t *testing.T, given, path, taken, creator string) {
+		own, err := text.OfText(nil, text.Text{Title: given, Tags: []string{given}, Path: path})
 		fixture.Must(t, err)
-		p := Picture{Text: gist.Item{Own: own, Picture: -1}}
+		p := Picture{Text: text.Item{Own: own, Picture: -1}}
 		p.Meta.Taken = taken
-		p.Meta.Caption = text
+		p.Meta.Caption = given
 		p.Meta.Fields = append(p.Meta.Fields, features.Field{Name: "creator", Value: creator})
 		result, err := Tree(t.Context(), Job{Nodes: halves(8, 1), Picture: func(position int) Picture {
 			return []Picture{p, {}}[position/4]
@@ -148,8 +150,8 @@ func TestAMedleyListsItsLargestSubjects(t *testing.T) {
 			case position < 24:
 				tag = "plinth"
 			}
-			own, _ := gist.OfText(nil, gist.Text{Tags: []string{tag}})
-			return Picture{Text: gist.Item{Own: own, Picture: -1}}
+			own, _ := text.OfText(nil, text.Text{Tags: []string{tag}})
+			return Picture{Text: text.Item{Own: own, Picture: -1}}
 		},
 	})
 	fixture.Must(t, err)

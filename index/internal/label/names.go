@@ -7,7 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/espalier/espalier/index/internal/gist"
+	"github.com/espalier/espalier/index/internal/text"
 	"github.com/espalier/espalier/internal/naming"
 )
 
@@ -32,7 +32,7 @@ func (r *reader) namesOf(p Picture) (n names) {
 	for _, field := range p.Meta.Fields {
 		switch kind := fieldKind(field.Name); {
 		case kind == "people":
-			for _, person := range gist.Listed(field.Value) {
+			for _, person := range text.Listed(field.Value) {
 				add(&n.shown, person)
 			}
 		case creatorFields[kind] || creditFields[kind]:
@@ -52,8 +52,8 @@ func isNotLetter(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsMark(r
 
 // credits reports a phrase that is at least half the name of the picture's creator or owner,
 // as titles and file names often are. A bird by Ann Bird is still a bird. A note counts as a credit.
-func (r *reader) credits(phrase gist.Phrase, w *word, n names) bool {
-	if (phrase.Source == gist.Title || phrase.Source == gist.Prose) && r.isNoted(phrase.Text, n) {
+func (r *reader) credits(phrase text.Phrase, w *word, n names) bool {
+	if (phrase.Source == text.Title || phrase.Source == text.Prose) && r.isNoted(phrase.Text, n) {
 		return true
 	}
 	if n.credited == nil || w.thing != nil && phrase.Whole == "" {
@@ -62,7 +62,7 @@ func (r *reader) credits(phrase gist.Phrase, w *word, n names) bool {
 	credited, all := 0, 0
 	for part := range strings.FieldsFuncSeq(phrase.Text, isNotLetter) {
 		all++
-		if key := r.word(part).key; n.credited[key] || phrase.Source == gist.FileName && n.startsCredit(key) {
+		if key := r.word(part).key; n.credited[key] || phrase.Source == text.FileName && n.startsCredit(key) {
 			credited++
 		}
 	}
@@ -87,7 +87,7 @@ var byLine = regexp.MustCompile(`^(?:by|©(?: ?\d{4})?) ?(\p{Lu}[\pL.'-]*(?: \p{
 
 // byLines returns those whom the title and caption credit. "By Lake Geneva" credits nobody.
 func byLines(p Picture) (creators []string) {
-	isThing := func(w string) bool { return things()[gist.Fold(w)] != nil }
+	isThing := func(w string) bool { return things()[text.Fold(w)] != nil }
 	for _, text := range [...]string{p.Meta.Title, p.Meta.Caption} {
 		for _, mark := range [...]string{" by ", "©"} {
 			at := strings.Index(text, mark)
@@ -128,16 +128,16 @@ func creators(p Picture) []string {
 }
 
 // classes returns the values of a picture's class columns, unless they are numbers or codes.
-func classes(p Picture) (phrases []gist.Phrase) {
+func classes(p Picture) (phrases []text.Phrase) {
 	for _, field := range p.Meta.Fields {
 		if !classFields[fieldKind(field.Name)] {
 			continue
 		}
-		for _, class := range gist.Listed(field.Value) {
+		for _, class := range text.Listed(field.Value) {
 			name, _, _ := strings.Cut(class, ",") // ImageNet's "tench, Tinca tinca"
 			name = strings.Join(strings.Fields(strings.ReplaceAll(name, "_", " ")), " ")
 			if !isCode(strings.ToLower(name)) && !answerWords[strings.ToLower(name)] {
-				phrases = append(phrases, gist.Phrase{Text: name, Source: gist.Tag})
+				phrases = append(phrases, text.Phrase{Text: name, Source: text.Tag})
 			}
 		}
 	}

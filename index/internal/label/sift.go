@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/espalier/espalier/index/internal/gist"
+	"github.com/espalier/espalier/index/internal/text"
 	"github.com/espalier/espalier/tree"
 )
 
@@ -16,7 +16,7 @@ type Sifter struct {
 }
 
 // NewSifter returns a sifter for the pictures of a collection with this vocabulary.
-func NewSifter(vocabulary *gist.Vocabulary) *Sifter {
+func NewSifter(vocabulary *text.Vocabulary) *Sifter {
 	return &Sifter{reader: newReader(vocabulary), scales: map[string]float32{}}
 }
 
@@ -40,7 +40,7 @@ func (s *Sifter) Terms(p Picture) []tree.Term {
 	for i, term := range terms {
 		scale, seen := s.scales[r.word(term.Text).key]
 		if !seen {
-			scale = r.scaleInTree(gist.Phrase{Text: term.Text, Source: gist.Prose}, names)
+			scale = r.scaleInTree(text.Phrase{Text: term.Text, Source: text.Prose}, names)
 		}
 		terms[i].Weight *= scale
 	}
@@ -49,7 +49,7 @@ func (s *Sifter) Terms(p Picture) []tree.Term {
 
 // scaleInTree returns how much of its weight a phrase keeps. Codes and dates keep
 // all: they make no label, but may be all that names a class or an outing.
-func (r *reader) scaleInTree(phrase gist.Phrase, names names) float32 {
+func (r *reader) scaleInTree(phrase text.Phrase, names names) float32 {
 	w := r.word(phrase.Text)
 	mayNameSet := (w.code || w.date || w.short) && !isFilingWords(phrase.Text)
 	switch {
@@ -59,7 +59,7 @@ func (r *reader) scaleInTree(phrase gist.Phrase, names names) float32 {
 		return 0
 	case mayNameSet || !isFiling(phrase, w):
 		return 1
-	case phrase.Source == gist.Folder:
+	case phrase.Source == text.Folder:
 		return folderScale
 	}
 	return 0

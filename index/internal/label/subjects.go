@@ -7,21 +7,21 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/espalier/espalier/index/internal/gist"
+	"github.com/espalier/espalier/index/internal/text"
 	"github.com/espalier/espalier/internal/naming"
 )
 
 // sourceWeights say how surely each kind of text is about what the picture shows:
 // for a known thing, and for any other word.
 var sourceWeights = [...]struct{ thing, other float32 }{
-	gist.Tag:        {1, 0.8},
-	gist.MachineTag: {0.9, 0.85},
-	gist.Title:      {1, 0.7},
-	gist.Prose:      {0.95, 0.65},
-	gist.Folder:     {0.95, 0.8},
-	gist.FileName:   {0.9, 0.45},
-	gist.PageTitle:  {0.6, 0.5},
-	gist.Nearby:     {0.35, 0.25},
+	text.Tag:        {1, 0.8},
+	text.MachineTag: {0.9, 0.85},
+	text.Title:      {1, 0.7},
+	text.Prose:      {0.95, 0.65},
+	text.Folder:     {0.95, 0.8},
+	text.FileName:   {0.9, 0.45},
+	text.PageTitle:  {0.6, 0.5},
+	text.Nearby:     {0.35, 0.25},
 }
 
 // These scale a term's weight.
@@ -42,13 +42,13 @@ const maxTermLength = 40
 
 // A reader finds the terms of pictures, for one goroutine.
 type reader struct {
-	vocabulary *gist.Vocabulary
+	vocabulary *text.Vocabulary
 	words      map[string]*word
-	phrases    []gist.Phrase
+	phrases    []text.Phrase
 	terms      []naming.Term
 }
 
-func newReader(vocabulary *gist.Vocabulary) *reader {
+func newReader(vocabulary *text.Vocabulary) *reader {
 	return &reader{vocabulary: vocabulary, words: map[string]*word{}}
 }
 
@@ -69,7 +69,7 @@ func (r *reader) subjects(p Picture) []naming.Term {
 	r.terms = r.terms[:0]
 	names := r.namesOf(p)
 	var sure []*thing
-	var doubts []doubt
+	var tentative []tentativeWord
 	for _, phrase := range r.phrases {
 		w := r.word(phrase.Text)
 		weight, isThing := r.weigh(phrase, w, names)
@@ -92,10 +92,10 @@ func (r *reader) subjects(p Picture) []naming.Term {
 			}
 		}
 		for _, sense := range senses {
-			doubts = append(doubts, doubt{sense, weight})
+			tentative = append(tentative, tentativeWord{sense, weight})
 		}
 	}
-	for _, d := range doubts {
+	for _, d := range tentative {
 		if d.sense.leadsTo(sure) {
 			r.addBroader(d.sense, d.weight)
 		}
@@ -104,8 +104,8 @@ func (r *reader) subjects(p Picture) []naming.Term {
 	return r.terms
 }
 
-// A doubt is a broad word that holds if the picture's other words agree.
-type doubt struct {
+// A tentativeWord is a broad word that holds if the picture's other words agree.
+type tentativeWord struct {
 	sense  *thing
 	weight float32
 }
@@ -123,14 +123,14 @@ func (r *reader) addBroader(broad *thing, weight float32) {
 }
 
 // weigh returns how surely a phrase says what is shown, and whether it is meant as a known thing.
-func (r *reader) weigh(phrase gist.Phrase, w *word, names names) (weight float32, isThing bool) {
+func (r *reader) weigh(phrase text.Phrase, w *word, names names) (weight float32, isThing bool) {
 	weights := sourceWeights[phrase.Source]
 	isPart := phrase.Whole != ""
 	var whole *word
 	if isPart {
 		whole = r.word(phrase.Whole)
 		// What is left of "frog by Jean Balin" is whole.
-		isPart = !r.credits(gist.Phrase{Text: phrase.Whole}, whole, names)
+		isPart = !r.credits(text.Phrase{Text: phrase.Whole}, whole, names)
 		// So is what is left of "horses standing".
 		if poseWords[phrase.Next] && whole.thing == nil && !phrase.InName {
 			isPart = false
@@ -142,16 +142,16 @@ func (r *reader) weigh(phrase gist.Phrase, w *word, names names) (weight float32
 	case isPart && (whole.thing != nil || names.shown[whole.key]): // a sea lion is no lion
 		return 0, false
 	case names.shown[w.key]:
-		return sourceWeights[gist.Tag].thing, false
+		return sourceWeights[text.Tag].thing, false
 	case r.credits(phrase, w, names), isFiling(phrase, w):
 		return 0, false
 	}
 	weight = weights.other
-	if w.series || seriesWords[phrase.Next] && phrase.Source != gist.Prose {
+	if w.series || seriesWords[phrase.Next] && phrase.Source != text.Prose {
 		return weight * weakScale, false
 	}
 	// A phrase names a kind of its last word, unless it is somebody's name.
-	personal := phrase.InName && phrase.Source != gist.Title && phrase.Source != gist.Folder
+	personal := phrase.InName && phrase.Source != text.Title && phrase.Source != text.Folder
 	isThing = w.thing != nil && (!isPart || phrase.Last && !personal)
 	switch {
 	case isThing && isPart:
@@ -182,13 +182,13 @@ func isProperName(text string) bool {
 }
 
 // isFiling reports a code, or a word that tells only where a picture is kept.
-func isFiling(phrase gist.Phrase, w *word) bool {
+func isFiling(phrase text.Phrase, w *word) bool {
 	lower := strings.ToLower(phrase.Text)
-	inPath := phrase.Source == gist.Folder || phrase.Source == gist.FileName
+	inPath := phrase.Source == text.Folder || phrase.Source == text.FileName
 	switch {
 	case isFilingWords(lower):
 		return true
-	case phrase.Source == gist.MachineTag || phrase.Source == gist.Tag && phrase.Whole == "":
+	case phrase.Source == text.MachineTag || phrase.Source == text.Tag && phrase.Whole == "":
 		return false
 	case w.code, w.date, w.short && (inPath || phrase.Numbered):
 		return true

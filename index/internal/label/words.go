@@ -6,7 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/espalier/espalier/index/internal/gist"
+	"github.com/espalier/espalier/index/internal/text"
 )
 
 // A word is what can be told of a word or phrase from its spelling alone.
@@ -25,17 +25,17 @@ type word struct {
 	short, vague bool
 }
 
-func newWord(text string) *word {
-	lower := strings.ToLower(text)
-	w := &word{key: gist.Fold(text)}
+func newWord(given string) *word {
+	lower := strings.ToLower(given)
+	w := &word{key: text.Fold(given)}
 	w.thing = things()[w.key]
 	w.series = seriesWords[lower[strings.LastIndexAny(lower, " -")+1:]]
-	w.mayBeName = lower != text && givenNames[lower]
+	w.mayBeName = lower != given && givenNames[lower]
 	if w.thing == nil {
 		w.code = isCode(lower)
 		w.date = !slices.ContainsFunc(strings.Fields(lower), func(part string) bool { return !calendarWords[part] })
-		w.short = isLatin(lower) && (len(lower) <= 2 || len(lower) <= 4 && text == strings.ToUpper(text))
-		w.vague = gist.IsCommon(lower) || !slices.ContainsFunc(strings.Fields(lower), func(part string) bool {
+		w.short = isLatin(lower) && (len(lower) <= 2 || len(lower) <= 4 && given == strings.ToUpper(given))
+		w.vague = text.IsCommon(lower) || !slices.ContainsFunc(strings.Fields(lower), func(part string) bool {
 			return !vagueWords[part] && !filingWords[part]
 		})
 	}
@@ -112,7 +112,7 @@ var backdrops = func() map[string]bool {
 	keys := map[string]bool{}
 	for w := range strings.FieldsSeq(`sky clouds horizon water reflection grass field ground tree branch leaf
 rocks stone sand snow wall fence floor light shadow outdoors indoors nature head`) {
-		keys[gist.Fold(w)] = true
+		keys[text.Fold(w)] = true
 	}
 	return keys
 }()

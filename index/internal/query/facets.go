@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/espalier/espalier/index/internal/generation"
+	"github.com/espalier/espalier/index/internal/store/generation"
 )
 
 // Facets is as index.Facets. Those that a Searcher returns are shared, and must not be changed.
@@ -162,7 +162,7 @@ func (s *Searcher) commonest(field int, values *valueCounter, limit int) Facet {
 // textOf finds a value's text in the record of its example.
 func (s *Searcher) textOf(t tally) string {
 	field := t.value.Field()
-	record := s.g.Shelf.Record(s.g.Entries.At(int(t.example)).Ref)
+	record := s.g.Segments.Record(s.g.Entries.At(int(t.example)).Ref)
 	for _, value := range generation.FacetValues(record) {
 		if value.Name == s.g.Meta.Fields[field] && generation.FacetOf(field, value.Value) == t.value {
 			return value.Value

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/espalier/espalier/index/internal/generation"
+	"github.com/espalier/espalier/index/internal/store/generation"
 	"github.com/espalier/espalier/internal/blockfile"
 	"github.com/espalier/espalier/internal/date"
 )

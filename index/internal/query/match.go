@@ -8,7 +8,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/espalier/espalier/index/internal/fulltext"
+	"github.com/espalier/espalier/index/internal/store/fulltext"
 	"github.com/espalier/espalier/tree"
 )
 

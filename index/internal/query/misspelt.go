@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/espalier/espalier/index/internal/fulltext"
-	"github.com/espalier/espalier/index/internal/generation"
+	"github.com/espalier/espalier/index/internal/store/fulltext"
+	"github.com/espalier/espalier/index/internal/store/generation"
 )
 
 // CheckExclusions refuses a query in which a slip keeps a -word or a FIELD!=VALUE from

@@ -8,7 +8,7 @@ import (
 	"fmt"
 
 	"github.com/espalier/espalier/features/model"
-	"github.com/espalier/espalier/index/internal/generation"
+	"github.com/espalier/espalier/index/internal/store/generation"
 )
 
 // The kinds of error that a request may cause.

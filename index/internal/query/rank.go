@@ -10,7 +10,7 @@ import (
 
 	"github.com/espalier/espalier/features/concept"
 	"github.com/espalier/espalier/features/model"
-	"github.com/espalier/espalier/index/internal/space"
+	"github.com/espalier/espalier/index/internal/projection"
 	"github.com/espalier/espalier/internal/blockfile"
 	"github.com/espalier/espalier/internal/kernel"
 )
@@ -45,7 +45,7 @@ func (s *Searcher) searchText(ctx context.Context, h *Hits, text, mode string) e
 	h.Words = reader.Parse(text)
 	visualOnly := mode == "visual"
 	hasModel := s.g.Manifest.Settings.Model != ""
-	readsText := s.g.Manifest.Recipe.Pixels.Describes
+	readsText := s.g.Manifest.Recipe.Pixels.ReadsText
 	var found []scored
 	byWords := func() error {
 		first := len(found)
@@ -125,12 +125,12 @@ func (s *Searcher) describedBy(ctx context.Context, text string, found []scored)
 	if err != nil || s.g.Len() == 0 {
 		return found, err
 	}
-	wanted := fitted.Looks([]space.Item{{Look: description.Vector}})
+	wanted := fitted.VisualParts([]projection.Item{{Features: description.Vector}})
 	first := len(found)
 	vectors := s.g.Vectors.All()
 	for position, entry := range s.g.Entries.All() {
 		cosine := kernel.DotHalf(wanted, vectors[position*s.g.Meta.Dims:])
-		if cosine > entry.Bar+description.Doubt {
+		if cosine > entry.Threshold+description.Margin {
 			found = append(found, newScored(uint32(position), max(minCosine, cosine)))
 		}
 	}

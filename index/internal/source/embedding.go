@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// A column of vectors replaces the pictures' own looks in the tree, so its name is not
+// A column of vectors replaces the pictures' own features in the tree, so its name is not
 // enough: "features" may hold a bounding box, and "vector" a list of years or ids.
 
 const (

@@ -124,7 +124,7 @@ func (w *walk) isFirst(inside string, e listed) bool {
 	if err == nil && isMedia(within) && w.wants(within) && !IsHidden(within) {
 		return false
 	}
-	return w.firstSight(location)
+	return w.firstVisit(location)
 }
 
 func isMedia(name string) bool { return features.KindOfName(name) != "" }

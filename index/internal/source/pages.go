@@ -90,10 +90,13 @@ func (g *gallery) note(pictures []sighting, ref PageRef, stamp uint64, resolve f
 		}
 		ref.Picture = i
 		if picture.merit > s.merit {
-			s.PageRef, s.stamp, s.merit = ref, stamp, picture.merit
+			s.PageRef = ref
+			s.stamp = stamp
+			s.merit = picture.merit
 		}
 		if !counted[best] {
-			counted[best], s.pages = true, s.pages+1
+			counted[best] = true
+			s.pages = s.pages + 1
 		}
 	}
 }
@@ -156,7 +159,8 @@ func (s *Scanner) joinPages(ctx context.Context, src Source, pages []entry, file
 				f.extra().Page = &shown.PageRef
 				f.TextStamp = Mix(f.TextStamp, shown.stamp, uint64(shown.Picture))
 			}
-			f.Web, kept = true, append(kept, f)
+			f.Web = true
+			kept = append(kept, f)
 		}
 	}
 	return kept
@@ -180,7 +184,7 @@ func (s *Scanner) scanLonePage(ctx context.Context, src Source, info os.FileInfo
 			resolved := realPath(src.Locate(within))
 			if info, err := os.Stat(resolved); local && strings.HasPrefix(resolved, root) && err == nil && info.Mode().IsRegular() {
 				absent = before
-				if s.firstSight(resolved) && s.wants(within) && !s.Exclusions.Reaches(src, within) {
+				if s.firstVisit(resolved) && s.wants(within) && !s.Exclusions.Reaches(src, within) {
 					files = append(files, File{Source: src.ID, Path: within, Size: info.Size(), Stamp: entryOf(within, info).stamp})
 				}
 			}

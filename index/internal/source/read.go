@@ -143,7 +143,8 @@ func (r *Reader) Describe(ctx context.Context, f *File) (it Item, err error) {
 	if f.Extra == nil {
 		return it, nil
 	}
-	it.Skip, it.Companions = f.Skip, f.Companions
+	it.Skip = f.Skip
+	it.Companions = f.Companions
 	if f.Row != nil {
 		it.Row = *f.Row
 	}
@@ -173,7 +174,9 @@ func (r *Reader) Describe(ctx context.Context, f *File) (it Item, err error) {
 			it.Warning = fmt.Sprintf("%s was not read: %s", f.Page.Path, reason(failed))
 		}
 		if p != nil && f.Page.Picture < len(p.Pictures) { // or it has changed since the scan
-			it.Page, it.Picture, it.PagePath = p, f.Page.Picture, f.Page.Path
+			it.Page = p
+			it.Picture = f.Page.Picture
+			it.PagePath = f.Page.Path
 		}
 	}
 	return it, err

@@ -138,7 +138,7 @@ func (s *Scanner) scan(ctx context.Context, src Source) error {
 		s.leftOut = append(s.leftOut, src.Location)
 	case isPage(name):
 		s.scanLonePage(ctx, src, info)
-	case s.firstSight(realPath(src.Location)):
+	case s.firstVisit(realPath(src.Location)):
 		entries := append(s.sidecarsBeside(src, name), entryOf(name, info))
 		s.addFiles(src, "", entries, func(e entry) bool { return e.name == name })
 	}
@@ -170,8 +170,8 @@ func (s *Scanner) seen(resolved string) bool {
 	return s.apart[resolved] || walked && !hidden(name) && !isPage(name) && !isSidecar(name) && s.wants(path.Join(dir, name))
 }
 
-// firstSight notes a file that is reached by a link, or is named by itself.
-func (s *Scanner) firstSight(resolved string) bool {
+// firstVisit notes a file that is reached by a link, or is named by itself.
+func (s *Scanner) firstVisit(resolved string) bool {
 	if s.seen(resolved) {
 		return false
 	}

@@ -83,7 +83,7 @@ func (t *table) place(r record) string {
 func (s *Scanner) scanTable(src Source, info os.FileInfo) error {
 	e := entryOf(info.Name(), info)
 	if formOf(e.name) == Parquet && s.holdsPictures(filepath.Dir(src.Location), e) {
-		if s.firstSight(realPath(src.Location)) {
+		if s.firstVisit(realPath(src.Location)) {
 			s.Files = append(s.Files, File{
 				Source: src.ID, Form: Parquet, Path: relative(src.Root, src.Location), Size: e.size, Stamp: e.stamp,
 			})

@@ -5,16 +5,16 @@ import (
 	"math"
 	"slices"
 
-	"github.com/espalier/espalier/index/internal/gist"
+	"github.com/espalier/espalier/index/internal/text"
 	"github.com/espalier/espalier/internal/kernel"
 )
 
 // A cluster is some hits and their summed vector.
 type cluster struct {
 	hits []int
-	// concepts is sparse; look is the dense part, which pictures with little text have.
-	concepts []gist.Entry
-	look     []float32
+	// concepts is sparse; visual is the dense part, which pictures with little text have.
+	concepts []text.Entry
+	visual   []float32
 	length   float32
 	version  int // rises with each merge; -1 once merged into another
 }
@@ -25,7 +25,7 @@ type workspace struct {
 	touched []int32
 }
 
-func (w *workspace) add(vector []gist.Entry, scale float32) {
+func (w *workspace) add(vector []text.Entry, scale float32) {
 	for _, e := range vector {
 		if int(e.Dim) >= len(w.dense) {
 			w.dense = append(w.dense, make([]float32, int(e.Dim)+1024-len(w.dense))...)
@@ -40,10 +40,10 @@ func (w *workspace) add(vector []gist.Entry, scale float32) {
 }
 
 // take returns the top k of what was added, and clears the workspace.
-func (w *workspace) take(k int) []gist.Entry {
-	sum := make([]gist.Entry, len(w.touched))
+func (w *workspace) take(k int) []text.Entry {
+	sum := make([]text.Entry, len(w.touched))
 	for i, dim := range w.touched {
-		sum[i] = gist.Entry{Dim: dim, Weight: w.dense[dim]}
+		sum[i] = text.Entry{Dim: dim, Weight: w.dense[dim]}
 	}
 	w.clear()
 	if len(sum) <= k {
@@ -56,7 +56,7 @@ func (w *workspace) take(k int) []gist.Entry {
 	}
 	slices.Sort(keys)
 	for i, key := range keys[:k] {
-		sum[i] = gist.Entry{Dim: int32(key), Weight: math.Float32frombits(^uint32(key >> 32))}
+		sum[i] = text.Entry{Dim: int32(key), Weight: math.Float32frombits(^uint32(key >> 32))}
 	}
 	return sum[:k]
 }
@@ -68,8 +68,8 @@ func (w *workspace) clear() {
 	w.touched = w.touched[:0]
 }
 
-func length(vector []gist.Entry, look []float32) float32 {
-	squares := kernel.Dot(look, look)
+func length(vector []text.Entry, visual []float32) float32 {
+	squares := kernel.Dot(visual, visual)
 	for _, e := range vector {
 		squares += e.Weight * e.Weight
 	}
@@ -88,8 +88,8 @@ func (w *workspace) cosines(c *cluster, others []*cluster, visit func(i int, cos
 		for _, e := range other.concepts {
 			dot += w.dense[e.Dim] * e.Weight
 		}
-		if c.look != nil {
-			dot += kernel.Dot(c.look, other.look)
+		if c.visual != nil {
+			dot += kernel.Dot(c.visual, other.visual)
 		}
 		visit(i, dot/(c.length*other.length))
 	}
@@ -141,12 +141,12 @@ func (w *workspace) haccc(clusters []*cluster, k int, passes func(cosine float32
 		}
 		w.add(a.concepts, 1)
 		w.add(b.concepts, 1)
-		for i, x := range b.look {
-			a.look[i] += x
+		for i, x := range b.visual {
+			a.visual[i] += x
 		}
 		a.hits = append(a.hits, b.hits...)
 		a.concepts = w.take(k)
-		a.length = length(a.concepts, a.look)
+		a.length = length(a.concepts, a.visual)
 		a.version = a.version + 1
 		b.version = -1
 		offer(int(p.a), clusters)

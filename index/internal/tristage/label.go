@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/espalier/espalier/index/internal/gist"
+	"github.com/espalier/espalier/index/internal/text"
 )
 
 // labelConcepts is the number of concepts that name a group, as in the paper.
@@ -27,14 +27,14 @@ func (g *grouping) label(c *cluster) []string {
 		own := (having[e.Dim] + 1) / float32(g.table.Dimensions[e.Dim].Hits+1)
 		top[i].Weight *= g.table.Telling(e.Dim) * (0.3 + own)
 	}
-	slices.SortFunc(top, func(a, b gist.Entry) int { return cmp.Or(cmp.Compare(b.Weight, a.Weight), cmp.Compare(a.Dim, b.Dim)) })
-	names, said := []string{}, gist.Roots(g.table.Query)
+	slices.SortFunc(top, func(a, b text.Entry) int { return cmp.Or(cmp.Compare(b.Weight, a.Weight), cmp.Compare(a.Dim, b.Dim)) })
+	names, said := []string{}, text.Roots(g.table.Query)
 	for _, e := range top {
 		if len(names) == labelConcepts || len(names) > 0 && len(c.hits) > 4 && having[e.Dim] < 2 {
 			continue
 		}
 		name := g.table.Name(e.Dim)
-		if roots := gist.Roots(name); slices.ContainsFunc(roots, func(r string) bool { return !slices.Contains(said, r) }) {
+		if roots := text.Roots(name); slices.ContainsFunc(roots, func(r string) bool { return !slices.Contains(said, r) }) {
 			names = append(names, name)
 			said = append(said, roots...)
 		}

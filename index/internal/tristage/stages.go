@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/espalier/espalier/index/internal/gist"
+	"github.com/espalier/espalier/index/internal/text"
 	"github.com/espalier/espalier/internal/kernel"
 )
 
@@ -27,7 +27,7 @@ const (
 	// A meta context of fewer terms matches another by accident.
 	minMetaTerms, metaThreshold = 4, 0.8
 	expansionFactor             = 1.07
-	// With this many terms, a hit's look counts as much as its text.
+	// With this many terms, a hit's picture counts as much as its text.
 	evenTerms = 3
 )
 
@@ -35,13 +35,13 @@ const (
 type grouping struct {
 	Options
 	workspace
-	table *gist.Table
-	// whole holds each hit's meta and text context together, and looks its dense part.
-	whole [][]gist.Entry
-	looks [][]float32
+	table *text.Table
+	// whole holds each hit's meta and text context together, and visuals its dense part.
+	whole   [][]text.Entry
+	visuals [][]float32
 }
 
-func (g *grouping) run(hits []gist.Hit) (clusters []*cluster, err error) {
+func (g *grouping) run(hits []text.Hit) (clusters []*cluster, err error) {
 	g.prepare(hits)
 	for i := range hits {
 		clusters = append(clusters, &cluster{hits: []int{i}})
@@ -100,13 +100,13 @@ func (g *grouping) ifPaper(paper, ours float32) float32 {
 
 // prepare joins each hit's contexts. Unlike in the paper each gets a length of 1,
 // so that one long page cannot speak for a cluster, and the less text a hit has,
-// the more of that length goes to how it differs in look from the page's mean.
-func (g *grouping) prepare(hits []gist.Hit) {
-	g.add([]gist.Entry{{Dim: int32(len(g.table.Dimensions))}}, 0) // makes room
-	g.whole = make([][]gist.Entry, len(hits))
-	g.looks = make([][]float32, len(hits))
+// the more of that length goes to how it differs visually from the page's mean.
+func (g *grouping) prepare(hits []text.Hit) {
+	g.add([]text.Entry{{Dim: int32(len(g.table.Dimensions))}}, 0) // makes room
+	g.whole = make([][]text.Entry, len(hits))
+	g.visuals = make([][]float32, len(hits))
 	var mean []float32
-	if !g.Paper && !slices.ContainsFunc(hits, func(h gist.Hit) bool { return h.Vector == nil }) {
+	if !g.Paper && !slices.ContainsFunc(hits, func(h text.Hit) bool { return h.Vector == nil }) {
 		mean = make([]float32, len(hits[0].Vector))
 		for i, hit := range hits {
 			kernel.Blend(mean, hit.Vector, 1/float32(i+1))
@@ -123,10 +123,10 @@ func (g *grouping) prepare(hits []gist.Hit) {
 		share := 0.0
 		if mean != nil {
 			share = 1 / (1 + terms*terms/(evenTerms*evenTerms))
-			g.looks[i] = make([]float32, len(mean))
+			g.visuals[i] = make([]float32, len(mean))
 			scale := float32(math.Sqrt(share / max(1e-9, float64(kernel.Squared(mean, hit.Vector)))))
 			for j, x := range hit.Vector {
-				g.looks[i][j] = (x - mean[j]) * scale
+				g.visuals[i][j] = (x - mean[j]) * scale
 			}
 		}
 		scale := float32(math.Sqrt(1-share)) / max(1e-9, length(g.whole[i], nil))
@@ -137,20 +137,20 @@ func (g *grouping) prepare(hits []gist.Hit) {
 }
 
 // describe gives each cluster the top k of the sum of its hits' vectors: equation 2.
-func (g *grouping) describe(clusters []*cluster, vectors [][]gist.Entry, withLook bool, k int) {
+func (g *grouping) describe(clusters []*cluster, vectors [][]text.Entry, withVisual bool, k int) {
 	for _, c := range clusters {
-		c.look = nil
-		if withLook && g.looks[0] != nil {
-			c.look = make([]float32, len(g.looks[0]))
+		c.visual = nil
+		if withVisual && g.visuals[0] != nil {
+			c.visual = make([]float32, len(g.visuals[0]))
 		}
 		for _, hit := range c.hits {
 			g.add(vectors[hit], 1)
-			for j := range c.look {
-				c.look[j] += g.looks[hit][j]
+			for j := range c.visual {
+				c.visual[j] += g.visuals[hit][j]
 			}
 		}
 		c.concepts = g.take(k)
-		c.length = length(c.concepts, c.look)
+		c.length = length(c.concepts, c.visual)
 	}
 }
 
@@ -183,7 +183,7 @@ func (g *grouping) suitedThreshold(singles []*cluster) float32 {
 // The paper replaces V by V'. That loses what the cluster itself says, so by
 // default V' is added to V, and made only from the cluster's leading concepts.
 func (g *grouping) expand(clusters []*cluster, k int) error {
-	articles := map[int32][]gist.Entry{}
+	articles := map[int32][]text.Entry{}
 	for _, c := range clusters {
 		g.add(c.concepts, 1)
 		for _, e := range g.take(int(g.ifPaper(paperConcepts, expandedTerms))) {
@@ -201,7 +201,7 @@ func (g *grouping) expand(clusters []*cluster, k int) error {
 			g.add(c.concepts, 1)
 		}
 		c.concepts = g.take(k)
-		c.length = length(c.concepts, c.look)
+		c.length = length(c.concepts, c.visual)
 	}
 	return nil
 }

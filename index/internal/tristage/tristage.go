@@ -10,7 +10,7 @@ import (
 	"slices"
 
 	"github.com/espalier/espalier/features/concept"
-	"github.com/espalier/espalier/index/internal/gist"
+	"github.com/espalier/espalier/index/internal/text"
 )
 
 // MaxHits is the largest page that is grouped.
@@ -44,11 +44,11 @@ type Options struct {
 }
 
 var (
-	scopes = map[string]gist.Scope{
-		"": gist.PictureAndQuery, "query": gist.PictureAndQuery, "picture": gist.PictureOnly, "page": gist.WholePage,
+	scopes = map[string]text.Scope{
+		"": text.PictureAndQuery, "query": text.PictureAndQuery, "picture": text.PictureOnly, "page": text.WholePage,
 	}
-	units = map[string]gist.Units{
-		"all": gist.Words | gist.Phrases | gist.Senses, "words": gist.Words, "phrases": gist.Phrases, "concepts": gist.Senses,
+	units = map[string]text.Units{
+		"all": text.Words | text.Phrases | text.Senses, "words": text.Words, "phrases": text.Phrases, "concepts": text.Senses,
 	}
 )
 
@@ -73,7 +73,7 @@ func (o Options) Check(results int) error {
 
 // Group returns the entities among the hits of a query, largest first. The vocabulary
 // is that of their index, or nil.
-func Group(query string, hits []gist.Hit, vocabulary *gist.Vocabulary, opts Options) ([]Cluster, error) {
+func Group(query string, hits []text.Hit, vocabulary *text.Vocabulary, opts Options) ([]Cluster, error) {
 	groups := []Cluster{}
 	if err := opts.Check(len(hits)); err != nil || len(hits) == 0 {
 		return groups, err
@@ -81,14 +81,14 @@ func Group(query string, hits []gist.Hit, vocabulary *gist.Vocabulary, opts Opti
 	if opts.Paper && opts.KB != nil {
 		opts.Units = cmp.Or(opts.Units, "concepts")
 	}
-	reading := gist.Reading{
+	reading := text.Reading{
 		Query: query, Scope: scopes[opts.Context], Units: units[cmp.Or(opts.Units, "all")],
 		Plain: opts.Paper, KB: opts.KB, Vocabulary: vocabulary,
 	}
-	if reading.Units&gist.Words == 0 && opts.KB == nil {
+	if reading.Units&text.Words == 0 && opts.KB == nil {
 		return nil, fmt.Errorf("grouping by %s needs a knowledge base", opts.Units)
 	}
-	g := grouping{Options: opts, table: gist.Read(hits, reading)}
+	g := grouping{Options: opts, table: text.Read(hits, reading)}
 	clusters, err := g.run(hits)
 	for _, c := range clusters {
 		slices.Sort(c.hits)

@@ -25,7 +25,8 @@ func Features(dst []int, word string) []int {
 		if i < len(word) {
 			switch letter, shape = word[i]|0x20, 'a'; {
 			case word[i] <= '9':
-				letter, shape = word[i], '0'
+				letter = word[i]
+				shape = '0'
 			case word[i] <= 'Z':
 				shape = 'A'
 			}

@@ -76,7 +76,8 @@ func (s *site) prose(text string) (_ string, isDisambiguation bool) {
 			return out.String(), isDisambiguation
 		}
 		writePlain(&out, text[:at])
-		text, at = text[at:], 1
+		text = text[at:]
+		at = 1
 		switch starts := func(mark string) bool { return strings.HasPrefix(text, mark) }; {
 		case starts("{{"):
 			at = skip("{{", "}}")

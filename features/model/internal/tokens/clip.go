@@ -22,7 +22,8 @@ func newCLIP(s spec) (Tokenizer, error) {
 	if err := json.Unmarshal(s.Vocab, &t.vocab); err != nil {
 		return nil, err
 	}
-	t.start, t.end = t.vocab["<|startoftext|>"], t.vocab["<|endoftext|>"]
+	t.start = t.vocab["<|startoftext|>"]
+	t.end = t.vocab["<|endoftext|>"]
 	for rank, merge := range s.Merges {
 		pair, _ := merge.(string)
 		if parts, ok := merge.([]any); ok && len(parts) == 2 {
@@ -78,7 +79,8 @@ func (t *clip) merge(word string) []string {
 		at, best := -1, math.MaxInt
 		for i := range len(pieces) - 1 {
 			if rank, known := t.ranks[pieces[i]+" "+pieces[i+1]]; known && rank < best {
-				at, best = i, rank
+				at = i
+				best = rank
 			}
 		}
 		if at < 0 {

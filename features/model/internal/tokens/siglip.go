@@ -69,14 +69,16 @@ func (t *siglip) cut(word string) (ids []int64) {
 	next := make([]int, len(word))
 	for start := len(word) - 1; start >= 0; start-- {
 		_, size := utf8.DecodeRuneInString(word[start:])
-		best[start], next[start] = math.Inf(-1), start+size
+		best[start] = math.Inf(-1)
+		next[start] = start + size
 		for end := start + size; end <= min(len(word), start+t.longest); end++ {
 			p, known := t.pieces[word[start:end]]
 			if !known {
 				p.score = unknownScore
 			}
 			if (known || end == start+size) && p.score+best[end] > best[start] {
-				best[start], next[start] = p.score+best[end], end
+				best[start] = p.score + best[end]
+				next[start] = end
 			}
 		}
 	}

@@ -1,0 +1,234 @@
+package arrange
+
+import (
+	"math/bits"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/espalier/espalier/index/internal/duplicates"
+	"github.com/espalier/espalier/index/internal/source"
+	"github.com/espalier/espalier/index/internal/store/generation"
+	"github.com/espalier/espalier/index/internal/store/segment"
+	"github.com/espalier/espalier/internal/blockfile"
+)
+
+// A likeness is a way in which a picture can be one that the index has known.
+type likeness struct {
+	key func(*generation.Identity) uint64
+	// A place alone proves nothing: another picture may have been saved there.
+	byPlaceAlone bool
+}
+
+// likenesses go from the surest: untouched, in another source, moved, renamed, and
+// edited in place.
+var likenesses = []likeness{
+	{key: func(p *generation.Identity) uint64 { return source.Mix(p.Place, p.Content, uint64(p.Source)) }},
+	{key: func(p *generation.Identity) uint64 { return source.Mix(p.Place, p.Content) }},
+	{key: func(p *generation.Identity) uint64 { return source.Mix(p.Content, uint64(p.Name)) }},
+	{key: func(p *generation.Identity) uint64 { return p.Content }},
+	{key: func(p *generation.Identity) uint64 { return source.Mix(p.Place, uint64(p.Source)) }, byPlaceAlone: true},
+}
+
+// match gives their ids to the pictures that the old generation had, and to those
+// that have come back. It leaves in a.gone the old positions that no picture took,
+// and in a.departed the pictures that are still away.
+func (a *arranger) match() {
+	old := a.Ledger.Identities
+	taken := make([]bool, len(old))
+	take := func(it *item, position uint32) {
+		it.ID = old[position].ID
+		it.was = int32(position)
+		it.identified = true
+		taken[position] = true
+	}
+	if a.reuses() {
+		a.matchRows(take)
+	}
+	for position, found := range taken {
+		if !found {
+			a.gone = append(a.gone, uint32(position))
+		}
+	}
+	var strangers []*item
+	for i := range a.items {
+		if !a.items[i].identified && len(a.gone)+len(a.Ledger.Departed) > 0 {
+			strangers = append(strangers, &a.items[i])
+		}
+	}
+	strangers = a.matchKeyframes(strangers, take)
+	a.departed = slices.Clone(a.Ledger.Departed)
+	awayCameBack := sync.OnceValue(a.awayCameBack)
+	for _, like := range likenesses {
+		strangers, a.gone = pair(strangers, a.gone, like, func(position *uint32) *generation.Identity { return &old[*position] },
+			func(it *item, position *uint32) bool {
+				if a.isOtherMoment(it, *position) || like.byPlaceAlone && !a.isEdit(it, *position, awayCameBack) {
+					return false
+				}
+				take(it, *position)
+				return true
+			})
+		strangers, a.departed = pair(strangers, a.departed, like, func(d *generation.Departed) *generation.Identity { return &d.Identity },
+			func(it *item, d *generation.Departed) bool {
+				if a.isOtherScene(it, d) || like.byPlaceAlone && !resembles(a.outline(it.Ref), d.Outline) {
+					return false
+				}
+				it.ID = d.ID
+				it.identified = true
+				return true
+			})
+	}
+}
+
+// matchRows finds the pictures that still have the very same row, as nearly all do.
+func (a *arranger) matchRows(take func(it *item, position uint32)) {
+	positions := map[uint32][]uint32{} // by segment and row, counting from 1
+	for position, e := range a.Old.Entries.All() {
+		rows := positions[e.Segment]
+		if int(e.Row) >= len(rows) {
+			rows = append(rows, make([]uint32, 2*int(e.Row)+1-len(rows))...)
+			positions[e.Segment] = rows
+		}
+		rows[e.Row] = uint32(position) + 1
+	}
+	for i := range a.items {
+		it := &a.items[i]
+		if rows := positions[it.Segment]; int(it.Row) < len(rows) && rows[it.Row] > 0 {
+			take(it, rows[it.Row]-1)
+		}
+	}
+}
+
+// pair offers each stranger the known pictures that it is like, the last first, until
+// one is accepted. It returns what is left of both lists.
+func pair[T any](
+	strangers []*item, known []T, like likeness, identity func(*T) *generation.Identity, accept func(*item, *T) bool,
+) ([]*item, []T) {
+	if len(strangers) == 0 || len(known) == 0 {
+		return strangers, known
+	}
+	// Equals form a chain. Links count from 1, so that 0 ends it.
+	head := make(map[uint64]int32, len(known))
+	next := make([]int32, len(known))
+	for i := range known {
+		key := like.key(identity(&known[i]))
+		next[i] = head[key]
+		head[key] = int32(i) + 1
+	}
+	paired := make([]bool, len(known))
+	for _, it := range strangers {
+		key := like.key(&it.Identity)
+		for link := head[key]; link > 0; link = next[link-1] {
+			if paired[link-1] || !accept(it, &known[link-1]) {
+				continue
+			}
+			paired[link-1] = true
+			if link == head[key] {
+				head[key] = next[link-1]
+			}
+			break
+		}
+	}
+	left := known[:0]
+	for i := range known {
+		if !paired[i] {
+			left = append(left, known[i])
+		}
+	}
+	return slices.DeleteFunc(strangers, func(it *item) bool { return it.identified }), left
+}
+
+// isEdit reports whether new bytes at an old picture's place are that picture. An edit
+// may change its appearance at will, as a crop does, so they are, unless the appearance has
+// changed and there is a second reason for doubt.
+func (a *arranger) isEdit(it *item, position uint32, awayCameBack func() bool) bool {
+	if resembles(a.outline(it.Ref), a.oldOutline(position)) {
+		return true
+	}
+	record := a.Segments.Record(it.Ref)
+	takenBefore := ""
+	a.readOld(position, func(ref segment.Ref) { takenBefore = a.Segments.Record(ref).Own.Taken })
+	if takenBefore != "" && record.Own.Taken != "" {
+		// A camera that starts its numbers again gives an old name to a new photo.
+		return takenBefore == record.Own.Taken
+	}
+	// The place of a picture in a Parquet file is only the number of its row.
+	if strings.EqualFold(path.Ext(record.Path), ".parquet") {
+		return false
+	}
+	return !a.wasAway(it) || awayCameBack()
+}
+
+// wasAway reports a picture whose file was absent at the last build, and is no longer.
+func (a *arranger) wasAway(it *item) bool {
+	file := a.Segments.Key(it.Ref).File
+	_, before := slices.BinarySearch(a.Ledger.Absent, file)
+	_, still := slices.BinarySearch(a.Absent, file)
+	return before && !still
+}
+
+// awayCameBack reports whether most of what has appeared in the places of absent files is
+// those files. If not, the folder was emptied and filled again, or another disk is mounted.
+func (a *arranger) awayCameBack() bool {
+	same := 0
+	others := 0
+	for i := range a.items {
+		it := &a.items[i]
+		if !a.wasAway(it) {
+			continue
+		}
+		if it.was >= 0 && it.Content == a.Ledger.Identities[it.was].Content {
+			same++
+		} else {
+			others++
+		}
+	}
+	return same >= others
+}
+
+// readOld passes the row of an old position to read, which damage may cut short.
+func (a *arranger) readOld(position uint32, read func(segment.Ref)) {
+	if a.Old == nil {
+		return
+	}
+	_ = blockfile.Guard(func() error {
+		read(a.Old.Entries.At(int(position)).Ref)
+		return nil
+	})
+}
+
+func (a *arranger) oldOutline(position uint32) (outline generation.Outline) {
+	a.readOld(position, func(ref segment.Ref) { outline = a.outline(ref) })
+	return outline
+}
+
+func (a *arranger) outline(ref segment.Ref) generation.Outline {
+	s, row := a.Segments.At(ref)
+	fingerprint := s.Fingerprints.At(row)
+	return generation.Outline{Signature: duplicates.Sign(&fingerprint), Colour: fingerprint.Colour, Known: true}
+}
+
+const (
+	// maxOutlineFlips is how many of a signature's 128 bits retouching may change.
+	// Unrelated pictures differ in about half.
+	maxOutlineFlips = 16
+	// maxColourShift is how far it may move each number of the mean colour, of 255.
+	maxColourShift = 32
+)
+
+func resembles(x, y generation.Outline) bool {
+	if !x.Known || !y.Known {
+		return false
+	}
+	for i := range x.Colour {
+		if max(x.Colour[i], y.Colour[i])-min(x.Colour[i], y.Colour[i]) > maxColourShift {
+			return false
+		}
+	}
+	flips := 0
+	for i := range x.Signature {
+		flips += bits.OnesCount64(x.Signature[i] ^ y.Signature[i])
+	}
+	return flips <= maxOutlineFlips
+}

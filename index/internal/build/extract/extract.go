@@ -1,0 +1,246 @@
+// Package extract turns files into the rows of segments. It is the same code on
+// one machine and on the workers of a fleet.
+package extract
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+	"sync/atomic"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+	"github.com/zeebo/xxh3"
+	"golang.org/x/sync/semaphore"
+
+	"github.com/espalier/espalier/features"
+	"github.com/espalier/espalier/features/concept"
+	"github.com/espalier/espalier/features/model"
+	"github.com/espalier/espalier/features/page"
+	"github.com/espalier/espalier/index/internal/source"
+	"github.com/espalier/espalier/index/internal/store/manifest"
+	"github.com/espalier/espalier/index/internal/store/segment"
+	"github.com/espalier/espalier/internal/parallel"
+)
+
+// Tools is what extraction works with. KB and Model may be nil.
+type Tools struct {
+	KB      *concept.KB
+	Model   *model.Model
+	Threads int
+	Memory  int64
+}
+
+// An Extractor is safe for concurrent use.
+type Extractor struct {
+	Recipe segment.Recipe
+	// Earlier, if set, returns the rows once made from some content, which then
+	// needs no decoding. Unchanged does the same for a plain file whose stamp
+	// has not changed, which then needs no reading.
+	Earlier   func(content uint64) []segment.Row
+	Unchanged func(f *source.File) []segment.Row
+	// Embedded, if set, is like Earlier, but for rows of any version of decoding.
+	// They spare the model each picture that comes out as it did then.
+	Embedded func(content uint64) []segment.Row
+	// Decoded counts the pictures that were decoded.
+	Decoded atomic.Int64
+
+	tools       Tools
+	batch       int
+	decoder     *features.Decoder
+	cores, held *semaphore.Weighted
+	maxHeld     int64
+	pages       *lru.Cache[*page.Page, []byte]
+}
+
+// New returns an extractor for an index's settings.
+func New(s *manifest.Settings, ownVectors bool, t Tools) (*Extractor, error) {
+	t.Threads = parallel.Threads(t.Threads)
+	t.Memory = min(cmp.Or(t.Memory, 2<<30), 2<<30)
+	x := &Extractor{tools: t, batch: 1, maxHeld: t.Memory / 8}
+	x.Recipe.Pixels = segment.Pixels{ThumbSize: s.ThumbSize, MaxFrames: s.MaxFrames, OwnVectors: ownVectors}
+	x.Recipe.Decoding = manifest.Current().Decoding
+	x.Recipe.Words = segment.Words{PathText: s.PathText, Version: manifest.Current().Text}
+	decoding := features.Options{ThumbSize: s.ThumbSize, MaxFrames: s.MaxFrames, Memory: t.Memory / 2}
+	if t.KB != nil {
+		x.Recipe.Words.KB = t.KB.Info().ID
+	}
+	if t.Model != nil {
+		info, err := t.Model.Info()
+		if err != nil {
+			return nil, err
+		}
+		x.Recipe.Pixels.Model = info.ID
+		x.Recipe.Pixels.ReadsText = info.Text
+		if s.Vocabulary != nil {
+			x.Recipe.Pixels.Vocabulary = xxh3.HashString(strings.Join(s.Vocabulary, "\n"))
+		}
+		if !ownVectors {
+			decoding.MinSide = info.MinSide
+			x.batch = info.Batch
+		}
+	}
+	x.decoder = features.NewDecoder(decoding)
+	x.Recipe.Programs = x.decoder.ProgramVersions()
+	x.cores = semaphore.NewWeighted(int64(t.Threads))
+	x.held = semaphore.NewWeighted(x.maxHeld)
+	x.pages, _ = lru.New[*page.Page, []byte](64) // fails only for a size below one
+	return x, nil
+}
+
+// A job is one item on its way to rows.
+type job struct {
+	source.Item
+	// A container ends with a marker, which carries any reason why it was cut short.
+	first, last, marker bool
+	weight              int64 // taken from the budget for bytes that wait
+	release             func()
+	rows                []segment.Row
+	pictures            []features.Picture // for the model, one for each row
+}
+
+// readers is the number of reads that may wait on a slow disk beside the decoders.
+const readers = 12
+
+// Run passes the rows of files to emit, in order.
+func (x *Extractor) Run(ctx context.Context, r *source.Reader, files []*source.File, emit func(*segment.Row) error) error {
+	var taken atomic.Int64 // what a failed run still holds goes back to the budget
+	defer func() { x.held.Release(taken.Load()) }()
+	return parallel.Ordered(ctx, x.tools.Threads+readers/x.batch+1, 4*x.tools.Threads+64/x.batch,
+		func(ctx context.Context, send func([]*job) error) error {
+			var batch []*job
+			flush := func() (err error) {
+				if len(batch) > 0 {
+					err = send(batch)
+					batch = nil
+				}
+				return err
+			}
+			err := x.list(ctx, r, files, func(j *job) error {
+				j.weight = min(j.Size, x.maxHeld)
+				if !x.held.TryAcquire(j.weight) {
+					// The batch in hand may hold the very bytes that are waited for.
+					if err := flush(); err != nil {
+						return err
+					}
+					if err := x.held.Acquire(ctx, j.weight); err != nil {
+						return err
+					}
+				}
+				taken.Add(j.weight)
+				batch = append(batch, j)
+				if len(batch) < x.batch {
+					return nil
+				}
+				return flush()
+			})
+			return cmp.Or(err, flush())
+		},
+		func(ctx context.Context, batch []*job) ([]*job, error) {
+			err := x.work(ctx, r, batch)
+			for _, j := range batch {
+				j.Data = nil
+				j.pictures = nil
+				if j.release != nil {
+					j.release()
+				}
+				taken.Add(-j.weight)
+				x.held.Release(j.weight)
+			}
+			return batch, cmp.Or(ctx.Err(), err)
+		},
+		func(batch []*job) error {
+			for _, j := range batch {
+				for i := range j.rows {
+					j.rows[i].Key.First = j.first && i == 0
+					j.rows[i].Key.Last = j.last && i == len(j.rows)-1
+					if err := emit(&j.rows[i]); err != nil {
+						return err
+					}
+				}
+			}
+			return nil
+		})
+}
+
+// list makes a job of each plain file, and of each member of a container.
+func (x *Extractor) list(ctx context.Context, r *source.Reader, files []*source.File, add func(*job) error) error {
+	for _, f := range files {
+		end := &job{Item: source.Item{File: f}, first: true, last: true, marker: f.Form != source.Plain}
+		if !end.marker {
+			end.Size = f.Size
+		} else {
+			var stopped error
+			err := r.Expand(ctx, f, func(it source.Item) error {
+				stopped = add(&job{Item: it, first: end.first})
+				end.first = false
+				return stopped
+			})
+			if stopped != nil || ctx.Err() != nil || errors.As(err, new(source.FetchError)) {
+				return cmp.Or(stopped, ctx.Err(), err)
+			} else if err != nil {
+				end.Skip = fmt.Sprintf("it could not be read to its end: %v", withoutPath(err))
+				end.Failure = err
+			}
+		}
+		if err := add(end); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func withoutPath(err error) error {
+	if inner, ok := errors.AsType[*fs.PathError](err); ok {
+		return inner.Err
+	}
+	return err
+}
+
+// work reads a batch, which may wait on the disk, and only then takes a core.
+func (x *Extractor) work(ctx context.Context, r *source.Reader, batch []*job) error {
+	for _, j := range batch {
+		if err := x.read(ctx, r, j); err != nil {
+			return err
+		}
+	}
+	if err := x.cores.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer x.cores.Release(1)
+	for _, j := range batch {
+		x.decode(ctx, j)
+	}
+	if err := x.embed(batch); err != nil {
+		return err
+	}
+	for _, j := range batch {
+		if err := x.finish(r, j); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (x *Extractor) read(ctx context.Context, r *source.Reader, j *job) (err error) {
+	if j.File.Form != source.Plain {
+		return nil
+	}
+	if j.Item, err = r.Describe(ctx, j.File); err != nil || j.Skip != "" {
+		return err
+	}
+	if x.Unchanged != nil {
+		j.rows = turnedAlike(x.Unchanged(j.File), j)
+		if j.rows != nil {
+			return nil
+		}
+	}
+	if j.release, err = r.Load(ctx, &j.Item); err != nil && !errors.As(err, new(source.FetchError)) {
+		j.Skip = fmt.Sprintf("it could not be read: %v", withoutPath(err))
+		j.Failure = err
+		err = nil
+	}
+	return err
+}

@@ -1,0 +1,146 @@
+// Package duplicates finds the copies of a picture, and ranks them. People delete what
+// is called a copy, so a false stack is far worse than a missed one.
+//
+// The same bytes always stack. Other pictures pass four tests, each dearer than the
+// last: hashes of their fingerprints propose them, and then their fingerprints, their
+// thumbnails and at last their originals must agree. No thumbnail shows one digit
+// of a form. Each picture meets a bounded number of others, so the time is about linear.
+package duplicates
+
+import (
+	"context"
+	"image"
+
+	"github.com/espalier/espalier/features/descriptor"
+	"github.com/espalier/espalier/internal/blockfile"
+	"github.com/espalier/espalier/internal/parallel"
+)
+
+// A Collection gives what is stored of numbered pictures. Its methods are called
+// under blockfile.Guard, and from several goroutines.
+type Collection interface {
+	Fingerprint(i int) *descriptor.Fingerprint
+	Thumb(i int) []byte
+	// Taken is the second at which the file says that it was shot, or "".
+	Taken(i int) string
+	// Prepare is told once of all the pictures whose originals may be asked for.
+	Prepare(ctx context.Context, pictures []int) error
+	// Original fails for a file that cannot be read just now.
+	Original(ctx context.Context, i int) (Original, error)
+}
+
+// An Original is a picture at its full size.
+type Original struct {
+	// Luma is nil for a file that one picture cannot stand for, such as an animation.
+	Luma *image.Gray
+	// Step is from StepOf.
+	Step float32
+	// Subsecond is the fraction of a second that goes with Taken, or "".
+	Subsecond string
+}
+
+// A Picture is what Find is given of each, and what it fills in.
+type Picture struct {
+	Content   uint64 // a hash of the file and the frame
+	Signature Signature
+	// Leader is the first picture of its stack, or itself.
+	Leader uint32
+	// Sharpness is zero until the original has been read.
+	Sharpness Sharpness
+	// Unsettled is set if an original that it should be compared with could not be read.
+	Unsettled bool
+}
+
+// A Job is one search for copies.
+type Job struct {
+	Collection Collection
+	// Pictures starts with the Known ones, whose leaders are right, and which are
+	// not compared with each other again. The others come as their own leaders.
+	Pictures []Picture
+	Known    int
+	Threads  int
+	// Memory bounds, roughly, the originals that are held at once. Zero means no bound.
+	Memory   int64
+	Progress func(done, total int64)
+}
+
+type finder struct {
+	Job
+	// twins maps a picture to the first that has the same bytes, which is compared for it.
+	twins map[uint32]uint32
+	// candidates has, for each new picture, the earlier ones that it may be a copy of, the likeliest first.
+	candidates [][]candidate
+}
+
+// Find joins copies.
+func Find(ctx context.Context, job Job) error {
+	f := &finder{Job: job}
+	f.joinTwins()
+	if err := f.propose(ctx); err != nil {
+		return err
+	}
+	if err := f.screen(ctx); err != nil {
+		return err
+	}
+	if err := f.confirm(ctx); err != nil {
+		return err
+	}
+	for i := range f.Pictures {
+		f.Pictures[i].Leader = f.leader(uint32(i))
+	}
+	for twin, first := range f.twins {
+		f.Pictures[twin].Sharpness = f.Pictures[first].Sharpness
+		f.Pictures[twin].Unsettled = f.Pictures[first].Unsettled
+	}
+	return nil
+}
+
+// joinTwins stacks the pictures that have the same bytes.
+func (f *finder) joinTwins() {
+	first := make(map[uint64]uint32, len(f.Pictures))
+	f.twins = map[uint32]uint32{}
+	for i := range uint32(len(f.Pictures)) {
+		content := f.Pictures[i].Content
+		if earlier, met := first[content]; met {
+			f.twins[i] = earlier
+			f.join(earlier, i)
+		} else {
+			first[content] = i
+		}
+	}
+}
+
+func (f *finder) isTwin(i uint32) bool {
+	_, twin := f.twins[i]
+	return twin
+}
+
+// leader follows leaders to the first picture of a stack, and shortens the way.
+func (f *finder) leader(i uint32) uint32 {
+	for f.Pictures[i].Leader != i {
+		next := f.Pictures[i].Leader
+		f.Pictures[i].Leader = f.Pictures[next].Leader
+		i = next
+	}
+	return i
+}
+
+// join makes one stack of two, and returns its leader.
+func (f *finder) join(i, j uint32) uint32 {
+	a := f.leader(i)
+	b := f.leader(j)
+	f.Pictures[max(a, b)].Leader = min(a, b)
+	return min(a, b)
+}
+
+// each runs a job for each of n things, in ranges of a size, under Guard.
+func each(ctx context.Context, threads, n, size int, job func(i int)) error {
+	return parallel.Ranges(ctx, threads, n, size, func(_, lo, hi int) error {
+		return blockfile.Guard(func() error {
+			for i := lo; i < hi; i++ {
+				job(i)
+			}
+			return nil
+		})
+	})
+}
