@@ -6,6 +6,7 @@ import (
 	"image"
 	"image/color"
 	"image/draw"
+	"slices"
 )
 
 // A Model says what the planes of a picture mean.
@@ -40,9 +41,22 @@ const Ground = 0xee
 
 // Resize returns the picture at another size.
 func (p Planes) Resize(width, height int) Planes {
-	out := Planes{Model: p.Model}
+	out := Planes{Model: p.Model, Planes: make([]Plane, 0, len(p.Planes))}
 	for _, plane := range p.Planes {
 		out.Planes = append(out.Planes, plane.Resize(width, height))
+	}
+	return out
+}
+
+// sized is Resize for a caller that only reads: a plane that is right already is not copied.
+func (p Planes) sized(width, height int) Planes {
+	out := Planes{Model: p.Model, Planes: slices.Clone(p.Planes)}
+	for i, plane := range out.Planes {
+		if plane.Stride == width && plane.Width == float64(width) && plane.Height == float64(height) {
+			out.Planes[i].Pix = plane.Pix[:width*height]
+		} else {
+			out.Planes[i] = plane.Resize(width, height)
+		}
 	}
 	return out
 }
@@ -59,13 +73,15 @@ func (p Planes) Subsampled(width, height int) *image.YCbCr {
 
 // Image returns the picture in RGB at the given size.
 func (p Planes) Image(width, height int) *image.NRGBA {
-	p = p.Resize(width, height)
+	p = p.sized(width, height)
 	img := image.NewNRGBA(image.Rect(0, 0, width, height))
 	first, last := p.Planes[0].Pix, p.Planes[len(p.Planes)-1].Pix
 	second := p.Planes[min(1, len(p.Planes)-1)].Pix
 	third := p.Planes[min(2, len(p.Planes)-1)].Pix
-	for i, r := range first {
-		g, b := second[i], third[i]
+	for i := fastColours(img.Pix, p.Model, first, second, third); i < len(first); i++ {
+		r := first[i]
+		g := second[i]
+		b := third[i]
 		if p.Model == YCbCr || p.Model == YCCK {
 			r, g, b = color.YCbCrToRGB(r, g, b)
 		}

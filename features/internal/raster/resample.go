@@ -3,6 +3,8 @@ package raster
 import (
 	"encoding/binary"
 	"math"
+
+	lru "github.com/hashicorp/golang-lru/v2"
 )
 
 // A filter maps a line of pixels to a shorter or longer one. Each output is the
@@ -11,17 +13,43 @@ type filter struct {
 	taps    int
 	starts  []int32
 	weights []uint32 // that sum to one<<precision for each output
+	// byLane has the weights again for the assembly: see interleave.
+	byLane []uint32
 }
 
 const precision = 16
 
+type filterKey struct {
+	extent  float64
+	outputs int
+}
+
+// filters spares most pictures the making of theirs, as a collection has few sizes.
+var filters, _ = lru.New[filterKey, *filter](64) // fails only for a size below one
+
+// maxKeptSide bounds what the kept filters take to a few megabytes.
+const maxKeptSide = 8192
+
+// filterFor is newFilter, but the result may be shared.
+func filterFor(extent float64, outputs int) *filter {
+	key := filterKey{extent, outputs}
+	f, kept := filters.Get(key)
+	if !kept {
+		f = newFilter(extent, outputs)
+		if extent <= maxKeptSide && outputs <= maxKeptSide {
+			filters.Add(key, f)
+		}
+	}
+	return f
+}
+
 // newFilter covers an extent of input, which may end within a pixel.
-func newFilter(extent float64, outputs int) filter {
+func newFilter(extent float64, outputs int) *filter {
 	inputs := int(math.Ceil(extent))
 	step := extent / float64(outputs)
 	// A little narrower than the usual tent, which would blur a thumbnail.
 	radius := max(1, 0.5+step/2)
-	f := filter{taps: min(inputs, int(math.Ceil(2*radius)))}
+	f := &filter{taps: min(inputs, int(math.Ceil(2*radius)))}
 	f.starts = make([]int32, outputs)
 	f.weights = make([]uint32, outputs*f.taps)
 	for i := range outputs {
@@ -40,6 +68,7 @@ func newFilter(extent float64, outputs int) filter {
 		}
 		f.starts[i] = int32(start)
 	}
+	f.interleave()
 	return f
 }
 
@@ -47,25 +76,29 @@ const rounding = 1 << (precision - 1)
 
 // across filters one line of one channel.
 func (f *filter) across(out, in []byte) {
-	out = out[:len(f.starts)]
+	done := f.fastAcross(out, in)
+	starts := f.starts[done:]
+	weights := f.weights[done*f.taps:]
+	out = out[done:][:len(starts)]
 	switch f.taps {
 	case 2:
-		for i, start := range f.starts {
-			w := (*[2]uint32)(f.weights[2*i:])
+		for i, start := range starts {
+			w := (*[2]uint32)(weights[2*i:])
 			p := (*[2]byte)(in[start:])
 			out[i] = byte((rounding + w[0]*uint32(p[0]) + w[1]*uint32(p[1])) >> precision)
 		}
 	case 3:
-		for i, start := range f.starts {
-			w := (*[3]uint32)(f.weights[3*i:])
+		for i, start := range starts {
+			w := (*[3]uint32)(weights[3*i:])
 			p := (*[3]byte)(in[start:])
 			out[i] = byte((rounding + w[0]*uint32(p[0]) + w[1]*uint32(p[1]) + w[2]*uint32(p[2])) >> precision)
 		}
 	default:
-		for i, start := range f.starts {
-			sum, weights := uint32(rounding), f.weights[i*f.taps:][:f.taps]
-			for t, p := range in[start:][:len(weights)] {
-				sum += weights[t] * uint32(p)
+		for i, start := range starts {
+			sum := uint32(rounding)
+			w := weights[i*f.taps:][:f.taps]
+			for t, p := range in[start:][:len(w)] {
+				sum += w[t] * uint32(p)
 			}
 			out[i] = byte(sum >> precision)
 		}
@@ -85,7 +118,7 @@ func (f *filter) down(out, in []byte, width, stride int) {
 			given += uint32(weights[t])
 		}
 		line, from := out[y*width:][:width], in[int(start)*stride:]
-		x := 0
+		x := fastDown(line, from, weights, stride)
 		for ; x+8 <= width; x += 8 {
 			even := uint64(0x0080008000800080)
 			odd := uint64(0x0080008000800080)
@@ -111,7 +144,7 @@ func (p Plane) Resize(width, height int) Plane {
 	out := Plane{make([]byte, width*height), width, float64(width), float64(height)}
 	wide := int(math.Ceil(p.Width))
 	if p.Height != out.Height {
-		lines, f := out.Pix, newFilter(p.Height, height)
+		lines, f := out.Pix, filterFor(p.Height, height)
 		if p.Width != out.Width {
 			lines = make([]byte, wide*height)
 		}
@@ -122,7 +155,13 @@ func (p Plane) Resize(width, height int) Plane {
 			return out
 		}
 	}
-	f := newFilter(p.Width, width)
+	if p.Width == out.Width { // only the stride differs
+		for y := range height {
+			copy(out.Pix[y*width:], p.Pix[y*p.Stride:][:width])
+		}
+		return out
+	}
+	f := filterFor(p.Width, width)
 	for y := range height {
 		f.across(out.Pix[y*width:], p.Pix[y*p.Stride:])
 	}
