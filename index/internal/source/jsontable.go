@@ -88,7 +88,7 @@ func (j *jsonTable) rowsOf(document object) []object {
 	if j.isRow(document) {
 		return []object{document}
 	}
-	for _, read := range []func(object) []object{j.cocoRows, j.keyedRows, j.columnRows, j.wrappedRows} {
+	for _, read := range []func(object) []object{j.cocoRows, j.keyedRows, j.splitRows, j.columnRows, j.wrappedRows} {
 		if rows := read(document); rows != nil {
 			return rows
 		}
@@ -155,8 +155,38 @@ func (j *jsonTable) keyedRows(document object) (rows []object) {
 	return rows
 }
 
+// splitRows reads pandas' {"columns": ["path", "caption"], "index": [0], "data": [["a.jpg", "A cat"]]}.
+func (j *jsonTable) splitRows(document object) (rows []object) {
+	names, _ := document["columns"].([]any)
+	labels, _ := document["index"].([]any)
+	data, _ := document["data"].([]any)
+	for i, values := range data {
+		cells, isList := values.([]any)
+		if !isList || len(cells) != len(names) {
+			return nil
+		}
+		row := object{}
+		for column, name := range names {
+			row[fmt.Sprint(name)] = cells[column]
+		}
+		if i < len(labels) {
+			j.nameByLabel(row, fmt.Sprint(labels[i]))
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+// nameByLabel serves a data frame whose index is the pictures' names.
+func (j *jsonTable) nameByLabel(row object, label string) {
+	if _, hasPath := row[j.pathName]; !hasPath && namesFile(label) {
+		row[j.pathName] = label
+	}
+}
+
 // columnRows reads a table that is written column by column, as pandas does by default:
-// {"path": {"0": "a.jpg"}, "caption": {"0": "A cat"}}, or the same with lists.
+// {"path": {"0": "a.jpg"}, "caption": {"0": "A cat"}}, or the same with lists, or
+// {"caption": {"a.jpg": "A cat"}}.
 func (j *jsonTable) columnRows(document object) (rows []object) {
 	columns := map[string]object{}
 	var labels []string
@@ -168,7 +198,7 @@ func (j *jsonTable) columnRows(document object) (rows []object) {
 		columns[name] = column
 		labels = slices.Collect(maps.Keys(column))
 	}
-	if !slices.ContainsFunc(slices.Collect(maps.Values(columns)), hasFileName) {
+	if !slices.ContainsFunc(labels, namesFile) && !slices.ContainsFunc(slices.Collect(maps.Values(columns)), hasFileName) {
 		return nil
 	}
 	slices.SortFunc(labels, inNumberOrder)
@@ -181,12 +211,13 @@ func (j *jsonTable) columnRows(document object) (rows []object) {
 			}
 			row[name] = value
 		}
+		j.nameByLabel(row, label)
 		rows = append(rows, row)
 	}
 	return rows
 }
 
-// asColumn returns the values of a list, or of an object whose keys are row numbers, by those numbers.
+// asColumn returns the values of a list, or of an object whose keys are row numbers or file names, by those.
 func asColumn(value any) object {
 	switch value := value.(type) {
 	case []any:
@@ -196,8 +227,9 @@ func asColumn(value any) object {
 		}
 		return column
 	case object:
-		for label := range value {
-			if _, err := strconv.Atoi(label); err != nil {
+		for label, cell := range value {
+			_, isRow := cell.(object) // as in {"images": {"a.jpg": {"caption": "A cat"}}}
+			if _, err := strconv.Atoi(label); err != nil && (isRow || !namesFile(label)) {
 				return nil
 			}
 		}

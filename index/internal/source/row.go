@@ -47,6 +47,9 @@ func (r *Row) setDate(cell string, order date.Order) bool {
 	if days, err := strconv.Atoi(cell); err == nil && len(cell) == serialDigits {
 		cell = time.Date(1899, 12, 30+days, 0, 0, 0, 0, time.UTC).Format(time.DateOnly)
 	}
+	if moment, ok := fromMilliseconds(cell); ok {
+		cell = moment.Format(time.DateTime)
+	}
 	taken, err := order.Parse(cell)
 	if err != nil {
 		return false
@@ -56,6 +59,22 @@ func (r *Row) setDate(cell string, order date.Order) bool {
 		r.Meta.TakenFrom = date.CaptureUTC
 	}
 	return true
+}
+
+// fromMilliseconds reads a time as pandas writes it in JSON, counted from 1970. A number that
+// could be a count of seconds, or a date such as 201904251030, is not taken for one.
+func fromMilliseconds(cell string) (moment time.Time, ok bool) {
+	const fewestDigits, firstYear, lastYear = 11, 1800, 2100
+	isLikely := func(t time.Time) bool { return t.Year() >= firstYear && t.Year() <= lastYear }
+	milliseconds, err := strconv.ParseInt(cell, 10, 64)
+	if err != nil || len(strings.TrimLeft(cell, "+-0")) < fewestDigits {
+		return time.Time{}, false
+	}
+	if spelt, err := time.Parse("200601021504", cell); err == nil && isLikely(spelt) {
+		return time.Time{}, false
+	}
+	moment = time.UnixMilli(milliseconds).UTC()
+	return moment, isLikely(moment)
 }
 
 // limit cuts a text that is too long, and notes that it did.
