@@ -279,6 +279,18 @@ visit("a dropped picture finds its like, and copies are listed", "", async (page
   assert.equal(await page.locator(".tile:has(strong) [aria-pressed=true]").count(), 0);
 });
 
+visit("copies in folders of one name are told apart", "", async (page) => {
+  await page.route("**/api/v1/duplicates*", async (route) => {
+    const json = await (await route.fetch()).json();
+    json.stacks[0].items[0].source = "/home/me/Trip/a.jpg";
+    json.stacks[0].items[1].source = "/home/me/Backup/Trip/a.jpg";
+    await route.fulfill({ json });
+  });
+  await page.getByRole("link", { name: "Copies" }).click();
+  await page.see(".group .words .line", /^Trip\/a\.jpg$/);
+  await page.see(".group .words .line", /^Backup\/Trip\/a\.jpg$/);
+});
+
 visit("a grid of 70,000 keeps few elements", "", async (page) => {
   const { hits } = await (await fetch(`${server.url}api/v1/search?limit=120`)).json();
   await page.route("**/search?*", (route) => route.fulfill({ json: { total: 70000, hits, groups: [] } }));

@@ -70,14 +70,28 @@ function verdict(item) {
   return h("span", { class: "line soft", title: whyKept }, "Keep too");
 }
 
+/**
+ * Gives the copies of a stack their paths, from the first folder in which any differ: a backup
+ * repeats the names of the last folders.
+ * @param {Item[]} items @returns {[string, string][]} ids and paths
+ */
+function placesOf(items) {
+  const paths = items.map((item) => item.source.split(/[\\/]/));
+  const folderAndName = 2;
+  let shared = 0;
+  while (paths.every((path) => path.length - shared > folderAndName && path[shared] === paths[0][shared])) shared++;
+  return items.map((item, i) => [item.id, paths[i].slice(shared).join("/")]);
+}
+
 /** @param {Route} route @returns {Promise<View>} */
 export async function duplicates(route) {
   /** @type {{total: number, stacks: Stack[]}} */
   const { total, stacks } = await getPage("duplicates", { offset: route.get("offset"), limit: "50" });
   const pictures = listOf(stacks.flatMap((stack) => stack.items.slice(0, 40)));
+  const places = new Map(stacks.flatMap((stack) => placesOf(stack.items)));
   /** @param {Item} item */
   const words = (item) => [
-    h("span", { class: "line", title: item.source }, item.source.split(/[\\/]/).slice(-2).join("/")),
+    h("span", { class: "line", title: item.source }, places.get(item.id)),
     h("span", { class: "soft" }, `${item.width} × ${item.height}`),
     verdict(item),
   ];
