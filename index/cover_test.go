@@ -42,3 +42,23 @@ func TestNoCoverIsBlankOrBroken(t *testing.T) {
 		}
 	}
 }
+
+func TestTheLargeTileShowsWhatTheLabelSays(t *testing.T) {
+	subjects := []string{"otter", "tram", "tulip", "lighthouse"}
+	b := labelledBed(t, func(group, i int) catalogued {
+		if inTheMiddle := i >= 9 && i < 15; inTheMiddle {
+			return nil
+		}
+		return catalogued{"tags": subjects[group]}
+	})
+	tags := map[string][]string{}
+	for _, d := range b.items() {
+		tags[d.ID] = d.Tags
+	}
+	root, err := b.open().Node(t.Context(), "root", Query{})
+	fixture.Must(t, err)
+	same(t, len(root.Children), labelledGroups)
+	for _, card := range root.Children {
+		same(t, tags[card.Covers[0]], []string{card.Label})
+	}
+}

@@ -2,6 +2,7 @@ package arrange
 
 import (
 	"context"
+	"slices"
 
 	"github.com/espalier/espalier/index/internal/label"
 )
@@ -24,9 +25,37 @@ func (a *arranger) label(ctx context.Context) error {
 		job.OldSuggestions = a.meta.Suggestions
 	}
 	result, err := label.Tree(ctx, job)
+	if err != nil {
+		return err
+	}
 	a.labels = result.Labels
 	a.meta.Suggestions = result.Suggestions
-	return err
+	return a.leadWithLabels(ctx)
+}
+
+// leadWithLabels gives each card's large tile to the most typical cover that shows what
+// its label begins with. The most typical of all may be a picture with hardly any words,
+// whose vector lies near the middle of a mixed group.
+func (a *arranger) leadWithLabels(ctx context.Context) error {
+	const nodesAtOnce = 256
+	return a.each(ctx, len(a.tree.Nodes), nodesAtOnce, func(lo, hi int) error {
+		checker := label.NewChecker(a.vocabulary)
+		for i := max(lo, 1); i < hi; i++ { // the root has no label
+			node := &a.tree.Nodes[i]
+			covers := node.Covers[:node.NumCovers]
+			firstTerm := label.Keys(a.labels[i])[:1]
+			lead := slices.IndexFunc(covers, func(position uint32) bool {
+				checker.Read(a.labelled(int(position)))
+				return checker.Covers(firstTerm)
+			})
+			if lead > 0 {
+				position := covers[lead]
+				copy(covers[1:], covers[:lead])
+				covers[0] = position
+			}
+		}
+		return nil
+	})
 }
 
 // labelled returns the picture at a position of the new tree.
