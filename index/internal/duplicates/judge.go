@@ -113,10 +113,12 @@ func (j *judge) note(i uint32, o Original) {
 		return
 	}
 	sharpness := sharpnessOf(o.Luma)
+	soft := j.finder.Collection.Taken(int(i)) == "" && isSoft(o.Luma, sharpness)
 	d := digestOf(o)
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.finder.Pictures[i].Sharpness = sharpness
+	j.finder.Pictures[i].Soft = soft
 	j.digests[i] = d
 }
 

@@ -26,6 +26,7 @@ type Copy struct {
 	File
 	Thumb     []byte
 	Sharpness Sharpness
+	Soft      bool
 	// Place is the path from the top of the file system, and on into any archive.
 	Place []string
 }
@@ -125,6 +126,9 @@ const (
 	// camera, or one of its own size, it needs more, as exports are often sharpened.
 	blurMargin      = 1.25
 	sharpenedMargin = 1.6
+	// A soft copy was enlarged from one that has at most this share of its pixels, and at least this share of its sharpness.
+	enlargedFromPixels    = 0.3
+	enlargedFromSharpness = 0.9
 	// blockEnergy is the mean squared slope that hard compression can add to a smooth picture.
 	blockEnergy = 4
 )
@@ -140,6 +144,8 @@ func outdoes(rival, m *merit) bool {
 		return blurMargin*rival.Sharpness > m.Sharpness
 	case rival.provenance < m.provenance:
 		return larger >= strippedMargin && rival.sureSharpness() > strippedMargin*m.Sharpness
+	case m.Soft && m.provenance == 0 && larger <= enlargedFromPixels: // a camera's own file may be merely out of focus
+		return rival.sureSharpness() > enlargedFromSharpness*m.Sharpness
 	case larger == 1 || larger < 1 && m.provenance > 0:
 		return rival.sureSharpness() > sharpenedMargin*m.Sharpness
 	}

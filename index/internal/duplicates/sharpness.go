@@ -1,6 +1,10 @@
 package duplicates
 
-import "image"
+import (
+	"image"
+
+	"github.com/disintegration/imaging"
+)
 
 // Sharpness is the energy of a picture's gradients, with its sides as the units
 // of length. So measured, enlarging adds none, and shrinking and blurring lose some.
@@ -14,6 +18,15 @@ func sharpnessOf(img *image.Gray) Sharpness {
 	across := energy(img.Pix, size.Y, img.Stride, size.X, 1)
 	down := energy(img.Pix, size.X, 1, size.Y, img.Stride)
 	return Sharpness(1 + across + down) // zero stands for a picture that was not measured
+}
+
+// halvingLoss is the most by which halving divides the sharpness of a picture that was doubled.
+const halvingLoss = 1.3
+
+// isSoft reports a picture that would show as much at half its size.
+func isSoft(img *image.Gray, sharpness Sharpness) bool {
+	half := resize(img, divide(img.Rect.Size(), 2), imaging.Lanczos)
+	return sharpness < halvingLoss*sharpnessOf(half)
 }
 
 // energy measures along lines that start lineStep apart, whose pixels are pixelStep apart.

@@ -47,6 +47,8 @@ type Picture struct {
 	Leader uint32
 	// Sharpness is zero until the original has been read.
 	Sharpness Sharpness
+	// Soft is set if it has no time of capture, and would show as much at half its size.
+	Soft bool
 	// Unsettled is set if an original that it should be compared with could not be read.
 	Unsettled bool
 }
@@ -90,6 +92,7 @@ func Find(ctx context.Context, job Job) error {
 	}
 	for twin, first := range f.twins {
 		f.Pictures[twin].Sharpness = f.Pictures[first].Sharpness
+		f.Pictures[twin].Soft = f.Pictures[first].Soft
 		f.Pictures[twin].Unsettled = f.Pictures[first].Unsettled
 	}
 	return nil

@@ -18,6 +18,7 @@ import (
 // copyNotes is what one search for copies leaves for the next, by item.
 type copyNotes struct {
 	sharpness map[uint32]duplicates.Sharpness
+	soft      map[uint32]bool
 	// unsettled pictures are compared again, as an original could not be read.
 	unsettled map[uint32]bool
 }
@@ -79,6 +80,7 @@ func (a *arranger) stackPictures(order []uint32, known int) []duplicates.Picture
 		return pictures
 	}
 	sharpness := generation.SharpnessColumn.In(a.Old.File)
+	soft := generation.SoftColumn.In(a.Old.File).All()
 	leaders := map[uint32]uint32{}
 	for at, i := range order[:known] {
 		was := int(a.items[i].was)
@@ -93,6 +95,7 @@ func (a *arranger) stackPictures(order []uint32, known int) []duplicates.Picture
 		if was < sharpness.Len() {
 			pictures[at].Sharpness = sharpness.At(was)
 		}
+		_, pictures[at].Soft = slices.BinarySearch(soft, uint32(was))
 	}
 	return pictures
 }
@@ -110,10 +113,11 @@ func (a *arranger) collectStacks(order []uint32, pictures []duplicates.Picture) 
 	for leader, others := range members {
 		a.stacks = append(a.stacks, append(others, order[leader]))
 	}
-	a.copyNotes = copyNotes{map[uint32]duplicates.Sharpness{}, map[uint32]bool{}}
+	a.copyNotes = copyNotes{sharpness: map[uint32]duplicates.Sharpness{}, soft: map[uint32]bool{}, unsettled: map[uint32]bool{}}
 	for at, p := range pictures {
 		if isNear[p.Leader] {
 			a.copyNotes.sharpness[order[at]] = p.Sharpness
+			a.copyNotes.soft[order[at]] = p.Soft
 		} else if p.Unsettled { // one that has found a stack would lose it, were its original still away
 			a.copyNotes.unsettled[order[at]] = true
 		}
@@ -136,7 +140,8 @@ func (a *arranger) rankStacks(ctx context.Context) error {
 				s, row := a.Segments.At(it.Ref)
 				r := s.Record(row)
 				copies[n] = duplicates.Copy{
-					Number: i, Content: it.Content, File: fileOf(r), Thumb: s.Thumbs.At(row), Sharpness: a.copyNotes.sharpness[i],
+					Number: i, Content: it.Content, File: fileOf(r), Thumb: s.Thumbs.At(row),
+					Sharpness: a.copyNotes.sharpness[i], Soft: a.copyNotes.soft[i],
 					Place: placeOf(sources[it.Source], path.Join(r.Path, r.Member)),
 				}
 			}
@@ -191,16 +196,20 @@ func (a *arranger) writeCopyNotes(w *blockfile.Writer) {
 	if len(a.copyNotes.sharpness) > 0 {
 		sharpness = make([]duplicates.Sharpness, len(a.items))
 	}
-	var unsettled []uint32
+	var soft, unsettled []uint32
 	for position := range a.items {
 		i := uint32(a.at(position))
 		if measured, found := a.copyNotes.sharpness[i]; found {
 			sharpness[position] = measured
+		}
+		if a.copyNotes.soft[i] {
+			soft = append(soft, uint32(position))
 		}
 		if a.copyNotes.unsettled[i] {
 			unsettled = append(unsettled, uint32(position))
 		}
 	}
 	generation.SharpnessColumn.Put(w, sharpness)
+	generation.SoftColumn.Put(w, soft)
 	generation.UnsettledColumn.Put(w, unsettled)
 }

@@ -22,6 +22,7 @@ const (
 
 	// Lists of positions.
 	StacksColumn    Lists[uint32]  = "stacks"
+	SoftColumn      Column[uint32] = "soft"      // near copies that may be enlargements, in order
 	UnsettledColumn Column[uint32] = "unsettled" // to be compared with their copies again
 	ByIDColumn      Column[uint32] = "by-id"
 	DocsColumn      Column[uint32] = "docs"
