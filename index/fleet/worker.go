@@ -184,6 +184,7 @@ func (s *shardWorker) extractorFor(ctx context.Context, plan *shard) (*extract.E
 	if err != nil {
 		return nil, err
 	}
+	extractor.Recipe.Programs = extractor.ProgramVersions()
 	differs := func(what, have, want string) error {
 		if have == want {
 			return nil

@@ -89,6 +89,8 @@ type builder struct {
 	seen       seen
 	// modelWaits is set while the index has a model that this run has not needed.
 	modelWaits bool
+	// askedPrograms is set once the recipe's Programs are this run's, and not the last one's.
+	askedPrograms bool
 	// scope is nil in a full build. listedPart is set if the scan saw only the scope.
 	scope      *source.Scope
 	listedPart bool

@@ -44,11 +44,25 @@ func (b *builder) openTools(ctx context.Context, current *manifest.Manifest) (to
 // setRecipe takes the extractor's recipe, with the model's part as it was if that is not open.
 func (b *builder) setRecipe(current *manifest.Manifest) {
 	b.next.Recipe = b.extractor.Recipe
+	b.next.Recipe.Programs = current.Recipe.Programs
+	if b.Fleet != nil || current.Generation == 0 {
+		b.programs()
+	}
 	if b.modelWaits {
 		b.next.Recipe.Pixels.Model = current.Recipe.Pixels.Model
 		b.next.Recipe.Pixels.ReadsText = current.Recipe.Pixels.ReadsText
 		b.next.Recipe.Pixels.Vocabulary = current.Recipe.Pixels.Vocabulary
 	}
+}
+
+// programs brings the recipe's Programs up to date, and returns them. Starting the
+// programs takes longer than a small update, which is spared that unless a file is left out.
+func (b *builder) programs() string {
+	if !b.askedPrograms {
+		b.askedPrograms = true
+		b.next.Recipe.Programs = b.extractor.ProgramVersions()
+	}
+	return b.next.Recipe.Programs
 }
 
 // needModel opens a model that has waited, and gives it to the extractor.
@@ -66,7 +80,7 @@ func (b *builder) needModel(ctx context.Context, tools extract.Tools) (err error
 	if b.extractor, err = extract.New(&b.next.Settings, b.next.Recipe.Pixels.OwnVectors, tools); err != nil {
 		return err
 	}
-	if b.extractor.Recipe != b.next.Recipe {
+	if b.extractor.Recipe.Pixels != b.next.Recipe.Pixels {
 		return fmt.Errorf("the model %s has changed, but not its files' sizes and times: touch them, and build again", b.next.Settings.Model)
 	}
 	return nil

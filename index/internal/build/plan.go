@@ -31,9 +31,9 @@ func (b *builder) usable(r run) bool {
 		s, row := b.segments.At(ref)
 		state := s.Keys.At(row).State
 		sameRecipe := s.Recipe.Pixels == recipe.Pixels && s.Recipe.Decoding == recipe.Decoding && s.Recipe.Words == recipe.Words
-		leftOut := state == segment.Waiting || state == segment.Skipped
-		otherPrograms := s.Recipe.Programs != recipe.Programs && recipe.Programs != ""
-		tryAgain := state == segment.Unread || leftOut && (otherPrograms || b.Rebuild)
+		leftOut := state.DependsOnPrograms()
+		otherPrograms := leftOut && s.Recipe.Programs != b.programs() && b.programs() != ""
+		tryAgain := state == segment.Unread || otherPrograms || leftOut && b.Rebuild
 		if !sameRecipe || tryAgain {
 			return false
 		}

@@ -112,6 +112,12 @@ func (b *builder) extract(ctx context.Context, p *plan) ([]uint32, error) {
 			expected = int64(float64(rows) * float64(total+1) / float64(done+within+1))
 		}
 		b.lease.report(Reading, rows, max(rows, expected), out.written+rows*perPicture)
+		if row.Key.State.DependsOnPrograms() && out.recipe.Programs != b.programs() {
+			if err := out.finish(); err != nil {
+				return err
+			}
+			out.recipe = b.next.Recipe
+		}
 		_, err := out.add(row)
 		return err
 	})

@@ -35,6 +35,7 @@ type Tools struct {
 
 // An Extractor is safe for concurrent use.
 type Extractor struct {
+	// Recipe has no Programs, which take time to find out: see ProgramVersions.
 	Recipe segment.Recipe
 	// Earlier, if set, returns the rows once made from some content, which then
 	// needs no decoding. Unchanged does the same for a plain file whose stamp
@@ -83,12 +84,14 @@ func New(s *manifest.Settings, ownVectors bool, t Tools) (*Extractor, error) {
 		}
 	}
 	x.decoder = features.NewDecoder(decoding)
-	x.Recipe.Programs = x.decoder.ProgramVersions()
 	x.cores = semaphore.NewWeighted(int64(t.Threads))
 	x.held = semaphore.NewWeighted(x.maxHeld)
 	x.pages, _ = lru.New[*page.Page, []byte](64) // fails only for a size below one
 	return x, nil
 }
+
+// ProgramVersions starts the outside programs, to learn the Programs of a recipe.
+func (x *Extractor) ProgramVersions() string { return x.decoder.ProgramVersions() }
 
 // A job is one item on its way to rows.
 type job struct {

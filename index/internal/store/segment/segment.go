@@ -32,7 +32,8 @@ type Recipe struct {
 	// apart from Pixels, because rows of any versions can stand in one tree.
 	Decoding int   `json:"decoding,omitempty"`
 	Words    Words `json:"words"`
-	// Programs lists the outside decoders that were at hand.
+	// Programs lists the outside decoders that were at hand. It counts only for rows that
+	// they may have refused, and may be out of date in a segment that has none.
 	Programs string `json:"programs"`
 }
 
@@ -69,6 +70,9 @@ const (
 	Unread        // this time; the next build tries again
 	Marker
 )
+
+// DependsOnPrograms reports a row that other outside programs might have made a picture of.
+func (s State) DependsOnPrograms() bool { return s == Skipped || s == Waiting }
 
 // FailedFrame is the Frame of a row which records that bytes could not be read or
 // decoded, as against one that was left out on purpose.
