@@ -52,8 +52,13 @@ func (s sheet) compress(size image.Point, quality int) []byte {
 	return encode((*image.RGBA)(s.render(size)), quality)
 }
 
+// unbuffered has the method without which the encoder would wrap it in a new buffer.
+type unbuffered struct{ *bytes.Buffer }
+
+func (unbuffered) Flush() error { return nil }
+
 func encode(img image.Image, quality int) []byte {
 	out := bytes.NewBuffer(make([]byte, 0, img.Bounds().Dx()*img.Bounds().Dy()/3+1024))
-	_ = jpeg.Encode(out, img, &jpeg.Options{Quality: quality}) // fails only on a side of 65,536
+	_ = jpeg.Encode(unbuffered{out}, img, &jpeg.Options{Quality: quality}) // fails only on a side of 65,536
 	return out.Bytes()
 }

@@ -38,6 +38,9 @@ type huffman struct {
 	limit   [17]int32 // above the codes of each length
 	offset  [17]int32 // from a code to its place in symbols
 	symbols [256]byte
+	// source is the bytes that it was built from. Most files have the same tables as the last.
+	source   []byte
+	hasLeaps bool
 }
 
 // huffmanTables reads B.2.4.2 and builds the codes as in annex C.
@@ -47,33 +50,49 @@ func (d *Decoder) huffmanTables(body []byte) error {
 		if class > 1 || id > 3 || len(body) < 17 {
 			return errHeader
 		}
-		h, counts := &d.tables[class][id], body[1:17]
-		clear(h.fast[:])
-		body = body[17:]
-		next, n := 0, 0
-		for length := 1; length <= 16; length++ {
-			count := int(counts[length-1])
-			if n+count > min(len(body), 256) || next+count > 1<<length {
-				return errHeader
+		h := &d.tables[class][id]
+		body = body[1:]
+		if len(h.source) == 0 || !bytes.HasPrefix(body, h.source) {
+			if err := h.build(body); err != nil {
+				return err
 			}
-			h.offset[length] = int32(n - next)
-			for range count {
-				h.symbols[n] = body[n]
-				if spare := fastBits - length; spare >= 0 {
-					c := newCode(body[n], length)
-					for i := range 1 << spare {
-						h.fast[next<<spare|i] = c
-					}
-				}
-				next = next + 1
-				n = n + 1
-			}
-			h.limit[length] = int32(next)
-			next = next << 1
 		}
-		body = body[n:]
+		body = body[len(h.source):]
 		d.defined[class][id] = true
 	}
+	return nil
+}
+
+// build reads the table at the start of body: 16 counts, and then the symbols.
+func (h *huffman) build(body []byte) error {
+	counts := body[:16]
+	symbols := body[16:]
+	h.source = h.source[:0]
+	h.hasLeaps = false
+	clear(h.fast[:])
+	next := 0
+	n := 0
+	for length := 1; length <= 16; length++ {
+		count := int(counts[length-1])
+		if n+count > min(len(symbols), 256) || next+count > 1<<length {
+			return errHeader
+		}
+		h.offset[length] = int32(n - next)
+		for range count {
+			h.symbols[n] = symbols[n]
+			if spare := fastBits - length; spare >= 0 {
+				c := newCode(symbols[n], length)
+				for i := range 1 << spare {
+					h.fast[next<<spare|i] = c
+				}
+			}
+			next++
+			n++
+		}
+		h.limit[length] = int32(next)
+		next <<= 1
+	}
+	h.source = append(h.source, body[:len(counts)+n]...)
 	return nil
 }
 
@@ -154,6 +173,10 @@ type leap struct {
 const leapBits = 12
 
 func (h *huffman) prepareLeaps() {
+	if h.hasLeaps {
+		return
+	}
+	h.hasLeaps = true
 	for i := range h.leaps {
 		l := leap{before: 64} // never taken, if the first code is long
 		for l.total < leapBits && l.step < 64 {

@@ -44,7 +44,7 @@ func (d *Decoder) place(c *component, row, col int, block *[64]int16, detailed b
 			}
 		}
 	case d.size == 8:
-		inverse8(out, stride, block, scale)
+		fastInverse8(out, stride, block, scale)
 	case d.size == 4:
 		inverse4(out, stride, block, scale)
 	default:

@@ -49,13 +49,15 @@ func (p Planes) Resize(width, height int) Planes {
 }
 
 // sized is Resize for a caller that only reads: a plane that is right already is not copied.
-func (p Planes) sized(width, height int) Planes {
+// The others last as long as the scratch.
+func (p Planes) sized(width, height int, s *scratch) Planes {
 	out := Planes{Model: p.Model, Planes: slices.Clone(p.Planes)}
 	for i, plane := range out.Planes {
 		if plane.Stride == width && plane.Width == float64(width) && plane.Height == float64(height) {
 			out.Planes[i].Pix = plane.Pix[:width*height]
 		} else {
-			out.Planes[i] = plane.Resize(width, height)
+			out.Planes[i] = Plane{s.take(width * height), width, float64(width), float64(height)}
+			plane.resizeInto(out.Planes[i].Pix, width, height, s)
 		}
 	}
 	return out
@@ -73,7 +75,9 @@ func (p Planes) Subsampled(width, height int) *image.YCbCr {
 
 // Image returns the picture in RGB at the given size.
 func (p Planes) Image(width, height int) *image.NRGBA {
-	p = p.sized(width, height)
+	s := newScratch()
+	defer s.release()
+	p = p.sized(width, height, s)
 	img := image.NewNRGBA(image.Rect(0, 0, width, height))
 	first, last := p.Planes[0].Pix, p.Planes[len(p.Planes)-1].Pix
 	second := p.Planes[min(1, len(p.Planes)-1)].Pix

@@ -141,29 +141,35 @@ func (f *filter) down(out, in []byte, width, stride int) {
 
 // Resize returns the plane at another size, its lines end to end.
 func (p Plane) Resize(width, height int) Plane {
-	out := Plane{make([]byte, width*height), width, float64(width), float64(height)}
-	wide := int(math.Ceil(p.Width))
-	if p.Height != out.Height {
-		lines, f := out.Pix, filterFor(p.Height, height)
-		if p.Width != out.Width {
-			lines = make([]byte, wide*height)
+	s := newScratch()
+	defer s.release()
+	pix := make([]byte, width*height)
+	p.resizeInto(pix, width, height, s)
+	return Plane{pix, width, float64(width), float64(height)}
+}
+
+func (p Plane) resizeInto(out []byte, width, height int, s *scratch) {
+	sameWidth := p.Width == float64(width)
+	if p.Height != float64(height) {
+		wide := int(math.Ceil(p.Width))
+		f := filterFor(p.Height, height)
+		if sameWidth {
+			f.down(out, p.Pix, wide, p.Stride)
+			return
 		}
+		lines := s.take(wide * height)
 		f.down(lines, p.Pix, wide, p.Stride)
 		p.Pix = lines
 		p.Stride = wide
-		if p.Width == out.Width {
-			return out
-		}
 	}
-	if p.Width == out.Width { // only the stride differs
+	if sameWidth { // only the stride may differ
 		for y := range height {
-			copy(out.Pix[y*width:], p.Pix[y*p.Stride:][:width])
+			copy(out[y*width:], p.Pix[y*p.Stride:][:width])
 		}
-		return out
+		return
 	}
 	f := filterFor(p.Width, width)
 	for y := range height {
-		f.across(out.Pix[y*width:], p.Pix[y*p.Stride:])
+		f.across(out[y*width:], p.Pix[y*p.Stride:])
 	}
-	return out
 }
