@@ -22,6 +22,9 @@ var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 // cleanText gives text one kind of line end, and no other control character than the tab.
 func cleanText(text string) string {
+	if text == "" { // as most fields are
+		return ""
+	}
 	return strings.TrimSpace(strings.Map(func(r rune) rune {
 		if isControl(r) {
 			return -1

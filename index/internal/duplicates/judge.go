@@ -30,6 +30,7 @@ type judge struct {
 	mu       sync.Mutex // guards the maps, and what is noted of pictures
 	verdicts map[[2]uint32]bool
 	digests  map[uint32]digest
+	measures map[digest]measures
 }
 
 // A digest outlives a decoded original. Copies that differ only in their tags have the
@@ -51,7 +52,7 @@ func digestOf(o Original) digest {
 
 func newJudge(ctx context.Context, f *finder) *judge {
 	memory := min(cmp.Or(f.Memory, defaultMemory), defaultMemory)
-	j := &judge{ctx: ctx, finder: f, verdicts: map[[2]uint32]bool{}, digests: map[uint32]digest{}}
+	j := &judge{ctx: ctx, finder: f, verdicts: map[[2]uint32]bool{}, digests: map[uint32]digest{}, measures: map[digest]measures{}}
 	j.threads = max(1, min(parallel.Threads(f.Threads), int(memory/memoryPerThread)))
 	j.originals, _ = lru.New[uint32, func() (Original, error)](originalsPerThread * j.threads) // fails only for a size below one
 	return j
@@ -104,21 +105,32 @@ func (j *judge) identical(x, y uint32) bool {
 	return read && first == j.digests[y]
 }
 
-// note keeps an original's sharpness and digest, the first time that it is read.
+// measures are what is learned of an original's pixels.
+type measures struct {
+	sharpness Sharpness
+	soft      bool
+	hasSoft   bool // as that is worked out only for a picture with no date
+}
+
+// note keeps an original's digest and measures, which those with the same digest share.
 func (j *judge) note(i uint32, o Original) {
-	j.mu.Lock()
-	_, noted := j.digests[i]
-	j.mu.Unlock()
-	if noted {
-		return
-	}
-	sharpness := sharpnessOf(o.Luma)
-	soft := j.finder.Collection.Taken(int(i)) == "" && isSoft(o.Luma, sharpness)
 	d := digestOf(o)
 	j.mu.Lock()
+	m, measured := j.measures[d]
+	j.mu.Unlock()
+	if !measured {
+		m.sharpness = sharpnessOf(o.Luma)
+	}
+	isUndated := j.finder.Collection.Taken(int(i)) == ""
+	if isUndated && !m.hasSoft {
+		m.soft = isSoft(o.Luma, m.sharpness)
+		m.hasSoft = true
+	}
+	j.mu.Lock()
 	defer j.mu.Unlock()
-	j.finder.Pictures[i].Sharpness = sharpness
-	j.finder.Pictures[i].Soft = soft
+	j.finder.Pictures[i].Sharpness = m.sharpness
+	j.finder.Pictures[i].Soft = isUndated && m.soft
+	j.measures[d] = m
 	j.digests[i] = d
 }
 

@@ -5,10 +5,15 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"image"
 	"image/jpeg"
 	"io"
 	"os"
 	"path/filepath"
+	"sync"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+	"github.com/zeebo/xxh3"
 
 	"github.com/espalier/espalier/features"
 	"github.com/espalier/espalier/features/descriptor"
@@ -18,6 +23,7 @@ import (
 	"github.com/espalier/espalier/index/internal/store/manifest"
 	"github.com/espalier/espalier/index/internal/store/segment"
 	"github.com/espalier/espalier/internal/disk"
+	"github.com/espalier/espalier/internal/embedded"
 )
 
 const (
@@ -28,6 +34,8 @@ const (
 	frameSide = 4096
 	// secondPrecision is the length of a time that is known to the second.
 	secondPrecision = len("2006-01-02T15:04:05")
+	// keptJPEGs is small, as copies are asked for one after another.
+	keptJPEGs = 4
 )
 
 // originals is the duplicates.Collection of an arrangement. It numbers pictures by their places in order.
@@ -40,10 +48,14 @@ type originals struct {
 	spool   disk.Scratch
 	spooled map[uint64]*io.SectionReader // by the hash of their bytes
 	end     int64
+	// jpegs has the last few by their PixelHash, so that copies which differ only in their tags are decoded once.
+	jpegs *lru.Cache[xxh3.Uint128, func() (*image.Gray, error)]
 }
 
 func newOriginals(a *arranger, order []uint32) *originals {
-	return &originals{a: a, order: order, sources: a.sources(), spooled: map[uint64]*io.SectionReader{}}
+	o := &originals{a: a, order: order, sources: a.sources(), spooled: map[uint64]*io.SectionReader{}}
+	o.jpegs, _ = lru.New[xxh3.Uint128, func() (*image.Gray, error)](keptJPEGs) // fails only for a size below one
+	return o
 }
 
 func (o *originals) close() {
@@ -202,9 +214,20 @@ func (o *originals) decode(ctx context.Context, at stored, in features.Input) (o
 	}
 	original.Step = duplicates.StepOf(r.Format, in.Data)
 	original.Subsecond = moment.Read(in.Data).Subsecond
+	load := sync.OnceValues(func() (*image.Gray, error) { return o.luma(ctx, in) })
+	if r.Format == "jpeg" {
+		if earlier, found, _ := o.jpegs.PeekOrAdd(embedded.PixelHash(in.Data), load); found {
+			load = earlier
+		}
+	}
+	original.Luma, err = load()
+	return original, err
+}
+
+func (o *originals) luma(ctx context.Context, in features.Input) (luma *image.Gray, err error) {
 	err = o.decoder.Decode(ctx, in, func(p features.Picture) error {
-		original.Luma = duplicates.Luma(p.Large)
+		luma = duplicates.Luma(p.Large)
 		return nil
 	})
-	return original, err
+	return luma, err
 }
