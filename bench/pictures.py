@@ -135,16 +135,16 @@ def lookalikes() -> list[list[object]]:
 def main() -> None:
     table = COREL5K / "keywords.tsv"
     purities = [
-        ["Corel-1K", 10, "look", purity("corel1k", COREL1K, 10, "--text-weight", 0)],
+        ["Corel-1K", 10, "pixels", purity("corel1k", COREL1K, 10, "--text-weight", 0)],
         [
             "Fashion-MNIST, 70,000 PNG files",
             10,
-            "look",
+            "pixels",
             purity("fashion", datasets.fashion_pictures(), 10, "--text-weight", 0),
         ],
         *(
             ["Corel-5K", 50, name, purity("keywords", table, 50, "--text-weight", w)]
-            for name, w in [("look", 0), ("keywords", 1), ("both (the default)", 0.5)]
+            for name, w in [("pixels", 0), ("keywords", 1), ("both (the default)", 0.5)]
         ),
     ]
     publish("quality.md", "purity", ["pictures", "groups", "vectors", "purity"], purities)

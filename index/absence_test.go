@@ -175,6 +175,7 @@ func TestALinkWhoseTargetHasGoneKeepsItsPictures(t *testing.T) {
 }
 
 func TestWhatIsReallyGoneLeaves(t *testing.T) {
+	fixture.Heavy(t)
 	for name, c := range map[string]struct {
 		change func(b *bed)
 		opts   BuildOptions
@@ -232,6 +233,7 @@ func TestACopyThatWasAlwaysThereDoesNotStandForAPictureThatIsAway(t *testing.T) 
 }
 
 func TestAHalfWrittenFileKeepsItsPictures(t *testing.T) {
+	fixture.Heavy(t)
 	files := map[string]string{}
 	for _, name := range []string{"a.jpg", "a.png", "a.gif", "a.bmp", "a.tif"} {
 		var data bytes.Buffer

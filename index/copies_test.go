@@ -119,6 +119,7 @@ func TestTheSampleFoldersStackAsAPhotographerWould(t *testing.T) {
 }
 
 func TestIdenticalBytesStackInAnyCrowd(t *testing.T) {
+	fixture.Heavy(t)
 	files := map[string][]byte{
 		"flat":  plainPNG(imaging.New(40, 30, color.Gray{200})),
 		"dot":   plainPNG(imaging.New(1, 1, color.Black)),
@@ -206,6 +207,7 @@ func TestAFormStacksWithItsOwnJPEG(t *testing.T) {
 }
 
 func TestACopyThatFitsTwoPicturesDoesNotJoinThem(t *testing.T) {
+	fixture.Heavy(t)
 	photo := scenery(2, 320, 240)
 	for name, files := range map[string][3][]byte{
 		"stripped of its time": {fixture.Shot(photo, 90, shotAt(0)), fixture.Shot(photo, 90, shotAt(3)), plainJPEG(photo, 80)},
@@ -250,6 +252,7 @@ func TestAnimationsWithOneFirstFrameDoNotStack(t *testing.T) {
 }
 
 func TestTheBestIsTheCopyThatAPhotographerKeeps(t *testing.T) {
+	fixture.Heavy(t)
 	photo := scenery(3, 320, 240)
 	original := fixture.Shot(photo, 88, shotAt(0))
 	smooth := fixture.Image(3, 320, 240)

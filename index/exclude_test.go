@@ -45,6 +45,7 @@ func (b *bed) excluded() []string {
 }
 
 func TestExcludeTakesPathsAsAShellCompletesThem(t *testing.T) {
+	fixture.Heavy(t)
 	b := newAlbum(t)
 	top := filepath.Dir(b.dir)
 	fixture.Must(t, os.Symlink(b.dir, filepath.Join(top, "alias")))

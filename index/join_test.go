@@ -25,6 +25,7 @@ func (b *bed) captioned() map[string]string {
 }
 
 func TestARowJoinsItsOwnPictureAndNoNamesake(t *testing.T) {
+	fixture.Heavy(t)
 	// Lists are split at spaces. Each row's caption is its number, and $ is the bed's folder.
 	for name, c := range map[string]struct{ pictures, sources, rows, want, key string }{
 		"deleted":                 {pictures: "p/2019/i.jpg p/2020/j.jpg", rows: "p/2019/i.jpg p/2020/i.jpg", want: "p/2019/i.jpg=0"},

@@ -169,6 +169,7 @@ func allocations(work func()) float64 {
 }
 
 func TestExportFromAContainerTakesLinearWork(t *testing.T) {
+	fixture.Heavy(t)
 	const few, many = 60, 240
 	files := numberedPictures(many)
 	for _, name := range containerNames {

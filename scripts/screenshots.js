@@ -13,7 +13,7 @@ for (const [name, hash, colorScheme] of [
   ["tree", "", "light"],
   ["map", "#/?view=map", "dark"],
 ]) {
-  const page = await browser.newPage({ viewport: { width: 1280, height: 860 }, colorScheme });
+  const page = await browser.newPage({ viewport: { width: 1280, height: 900 }, colorScheme });
   await page.goto(server.url + hash, { waitUntil: "networkidle" });
   await page.screenshot({ path: `docs/images/${name}.jpg`, quality: 85 });
 }

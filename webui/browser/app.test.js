@@ -7,6 +7,7 @@ import os from "node:os";
 import path from "node:path";
 import { after, before, test } from "node:test";
 import axe from "axe-core";
+import { layout } from "../app/js/treemap.js";
 import { binary, launch, serve } from "./rig.js";
 
 const markup = "<img src=x onerror=alert(1)>";
@@ -410,4 +411,22 @@ visit("a published site browses and searches under a sub-path", "", async (page)
   await page.see("h1", "36 hits");
   await page.locator("a.shot").first().click();
   await page.see(".details", "wildlife");
+});
+
+test("the map of a lopsided level has no slivers, and areas follow the counts", () => {
+  const counts = [21, 177, 89, 73, 49, 236, 35, 44, 139, 76, 27, 28];
+  const total = counts.reduce((sum, hits) => sum + hits);
+  const whole = { x: 0, y: 0, w: 1200, h: 700 };
+  const boxes = layout(
+    counts.map((hits) => ({ hits })),
+    whole,
+  );
+  assert.deepEqual(
+    boxes.map(([card]) => card.hits),
+    counts,
+  );
+  for (const [card, box] of boxes) {
+    assert.ok(Math.abs((box.w * box.h) / (whole.w * whole.h) - card.hits / total) < 1e-9);
+    assert.ok(box.h < 4 * box.w && box.w < 6 * box.h, `${card.hits} pictures get ${box.w} by ${box.h}`);
+  }
 });

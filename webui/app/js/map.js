@@ -2,33 +2,9 @@
 import { cover, thumb } from "./api.js";
 import { picture } from "./cards.js";
 import { count, fill, h } from "./dom.js";
+import { layout } from "./treemap.js";
 
-/** @typedef {{x: number, y: number, w: number, h: number}} Box */
-
-/**
- * Halves the cards by weight along the longer side, again and again. Unlike a
- * squarified map this keeps their order, so that neighbours stay alike.
- * @param {Card[]} cards @param {Box} box @returns {[Card, Box][]}
- */
-function layout(cards, box) {
-  if (cards.length < 2) return cards.map((card) => [card, box]);
-  const total = cards.reduce((sum, card) => sum + card.hits, 0);
-  let cut = 1,
-    weight = cards[0].hits;
-  while (cut < cards.length - 1 && weight + cards[cut].hits / 2 < total / 2) weight += cards[cut++].hits;
-  const share = weight / total;
-  const [first, second] =
-    box.w > box.h * 1.2
-      ? [
-          { ...box, w: box.w * share },
-          { ...box, x: box.x + box.w * share, w: box.w * (1 - share) },
-        ]
-      : [
-          { ...box, h: box.h * share },
-          { ...box, y: box.y + box.h * share, h: box.h * (1 - share) },
-        ];
-  return [...layout(cards.slice(0, cut), first), ...layout(cards.slice(cut), second)];
-}
+/** @typedef {import("./treemap.js").Box} Box */
 
 /** @param {Box} box @param {Box} whole */
 const placed = (box, whole) => ({
