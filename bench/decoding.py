@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-import shutil
+import re
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -14,6 +14,8 @@ import webdataset
 
 from datasets import COREL1K, fresh
 from harness import DATA, binary, espalier, publish, timed
+
+EXIF_SECONDS = re.compile(rb"(?<=\d{4}:\d\d:\d\d \d\d:\d\d:)\d\d")
 
 
 def vips_seconds(paths: list[Path]) -> float:
@@ -56,19 +58,30 @@ def check_python_files() -> None:
     ]
 
 
+def camera_photos(name: str, retime: bool) -> Path:
+    """Write each camera photo 40 times. With times of their own they are shots; without, copies to confirm."""
+    folder = fresh(name)
+    folder.mkdir()
+    for path in (DATA / "images" / "camera").iterdir():
+        data = path.read_bytes()
+        for i in range(40):
+            shot = EXIF_SECONDS.sub(b"%02d" % i, data) if retime else data
+            (folder / f"{i}-{path.name}").write_bytes(shot + bytes([i]))  # a last byte keeps them from being one file
+    return folder
+
+
 def main() -> None:
     check_python_files()
-    camera, rows = fresh("camera"), []
-    camera.mkdir()
-    for i in range(40):  # a different last byte keeps them from being one file
-        for path in (DATA / "images" / "camera").iterdir():
-            (camera / f"{i}-{path.name}").write_bytes(path.read_bytes() + bytes([i]))
-    for name, folder in ("200 camera JPEGs (5 different)", camera), ("Corel-1K", COREL1K):
+    rows = []
+    for name, folder in (
+        ("200 camera JPEGs: 5 scenes, each shot at 40 times", camera_photos("camera", retime=True)),
+        ("200 camera JPEGs: 5 photos, 40 near copies of each", camera_photos("camera-copies", retime=False)),
+        ("Corel-1K", COREL1K),
+    ):
         paths = sorted(folder.rglob("*.jpg"))
         ours = min(timed(binary(), "build", folder, "--index", fresh("index")).seconds for _ in range(3))
         theirs = min(vips_seconds(paths) for _ in range(3))
         rows.append([name, round(len(paths) / ours), round(len(paths) / theirs), f"{theirs / ours:.2f}"])
-    shutil.rmtree(camera)
     publish("benchmarks.md", "decoding", ["pictures a second", "`espalier build`", "`vipsthumbnail`", "ratio"], rows)
     index = fresh("index-clipart")
     run, info = (

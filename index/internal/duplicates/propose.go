@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sync"
 )
 
 const (
@@ -107,13 +108,17 @@ func (f *finder) screen(ctx context.Context) error {
 			return
 		}
 		taken := f.Collection.Taken(f.Known + n)
-		thumb := decodeThumb(f.Collection.Thumb(f.Known + n))
+		own := f.Collection.Thumb(f.Known + n)
+		decoded := sync.OnceValue(func() thumb { return decodeThumb(own) })
 		var kept []candidate
 		for _, c := range f.candidates[n] {
 			if conflict(taken, f.Collection.Taken(int(c.picture))) {
 				continue
 			}
-			if distance, alike := compareThumbs(thumb, decodeThumb(f.Collection.Thumb(int(c.picture)))); alike {
+			other := f.Collection.Thumb(int(c.picture))
+			if len(own) > 0 && bytes.Equal(own, other) { // as of copies that differ only in their tags
+				kept = append(kept, candidate{picture: c.picture})
+			} else if distance, alike := compareThumbs(decoded(), decodeThumb(other)); alike {
 				kept = append(kept, candidate{c.picture, distance})
 			}
 		}
